@@ -1,0 +1,12 @@
+kerf_folder_library(kerf_bench)
+add_library(kerf::bench ALIAS kerf_bench)
+target_include_directories(kerf_bench PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_compile_features(kerf_bench PUBLIC cxx_std_20)
+target_compile_definitions(kerf_bench PUBLIC KERF_WITH_CUDA=$<BOOL:${KERF_WITH_CUDA}>)
+# CMake 3.25 does not pass cxx_std_20 on to .cu files.
+target_compile_options(kerf_bench PUBLIC $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
+target_link_libraries(kerf_bench PUBLIC benchmark::benchmark PRIVATE kerf_reports ${CMAKE_DL_LIBS})
+if(KERF_WITH_CUDA)
+  target_link_libraries(kerf_bench PUBLIC CUDA::cudart_static)
+endif()

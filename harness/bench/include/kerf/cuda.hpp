@@ -1,0 +1,191 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <memory>
+#include <source_location>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace kerf {
+
+class CudaError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Throws CudaError: "cannot ACTION: out of memory (file.cu:12)".
+inline void check(cudaError_t status, const char* action,
+                  std::source_location where = std::source_location::current()) {
+  if (status == cudaSuccess) return;
+  const std::string file = where.file_name();
+  throw CudaError(std::string("cannot ") + action + ": " + cudaGetErrorString(status) + " (" +
+                  file.substr(file.rfind('/') + 1) + ":" + std::to_string(where.line()) + ")");
+}
+
+/// Blocks of `threads` that cover `count` items.
+constexpr unsigned blocks_for(std::size_t count, unsigned threads) {
+  return static_cast<unsigned>((count + threads - 1) / threads);
+}
+
+/// Of the current device.
+inline int device_attribute(cudaDeviceAttr attribute) {
+  int device = 0;
+  int value = 0;
+  check(cudaGetDevice(&device), "find the device");
+  check(cudaDeviceGetAttribute(&value, attribute, device), "read a device attribute");
+  return value;
+}
+
+namespace detail {
+
+// After a kernel fault these calls fail too; the first error is the useful one.
+struct Release {
+  void operator()(cudaStream_t stream) const noexcept { (void)cudaStreamDestroy(stream); }
+  void operator()(cudaEvent_t event) const noexcept { (void)cudaEventDestroy(event); }
+  void operator()(cudaGraph_t graph) const noexcept { (void)cudaGraphDestroy(graph); }
+  void operator()(cudaGraphExec_t graph) const noexcept { (void)cudaGraphExecDestroy(graph); }
+};
+struct FreeDevice {
+  void operator()(void* memory) const noexcept { (void)cudaFree(memory); }
+};
+struct FreePinned {
+  void operator()(void* memory) const noexcept { (void)cudaFreeHost(memory); }
+};
+
+}  // namespace detail
+
+/// Owns a stream that never waits on the default stream. Move-only, like every owner here.
+class Stream {
+ public:
+  Stream() {
+    cudaStream_t raw{};
+    check(cudaStreamCreateWithFlags(&raw, cudaStreamNonBlocking), "create a stream");
+    handle_.reset(raw);
+  }
+  [[nodiscard]] cudaStream_t get() const noexcept { return handle_.get(); }
+
+ private:
+  std::unique_ptr<CUstream_st, detail::Release> handle_;
+};
+
+class Event {
+ public:
+  explicit Event(unsigned flags = cudaEventDisableTiming) {
+    cudaEvent_t raw{};
+    check(cudaEventCreateWithFlags(&raw, flags), "create an event");
+    handle_.reset(raw);
+  }
+  [[nodiscard]] cudaEvent_t get() const noexcept { return handle_.get(); }
+  void record(cudaStream_t stream) const {
+    check(cudaEventRecord(get(), stream), "record an event");
+  }
+  /// Holds back later work on `stream` until this event.
+  void hold(cudaStream_t stream) const {
+    check(cudaStreamWaitEvent(stream, get()), "order streams");
+  }
+  void wait() const { check(cudaEventSynchronize(get()), "finish the GPU's work"); }
+
+ private:
+  std::unique_ptr<CUevent_st, detail::Release> handle_;
+};
+
+/// The work that `launch` puts on `stream`, captured once to be replayed.
+class Graph {
+ public:
+  template <class Launch>
+  Graph(cudaStream_t stream, Launch&& launch) {
+    check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "capture a graph");
+    cudaGraph_t raw{};
+    try {
+      launch();
+    } catch (...) {
+      if (cudaStreamEndCapture(stream, &raw) == cudaSuccess) detail::Release{}(raw);
+      throw;
+    }
+    check(cudaStreamEndCapture(stream, &raw), "capture a graph");
+    const std::unique_ptr<CUgraph_st, detail::Release> graph(raw);
+    cudaGraphExec_t executable{};
+    check(cudaGraphInstantiate(&executable, raw, 0), "instantiate a graph");
+    handle_.reset(executable);
+  }
+  void launch(cudaStream_t stream) const {
+    check(cudaGraphLaunch(handle_.get(), stream), "launch a graph");
+  }
+
+ private:
+  std::unique_ptr<CUgraphExec_st, detail::Release> handle_;
+};
+
+/// Device memory, not initialised unless made from values.
+template <class T>
+class DeviceBuffer {
+ public:
+  DeviceBuffer() = default;
+  explicit DeviceBuffer(std::size_t count) : count_(count) {
+    void* raw = nullptr;
+    check(cudaMalloc(&raw, bytes()), "allocate device memory");
+    memory_.reset(static_cast<T*>(raw));
+  }
+  explicit DeviceBuffer(std::span<const T> values) : DeviceBuffer(values.size()) { upload(values); }
+
+  [[nodiscard]] T* data() const noexcept { return memory_.get(); }
+  [[nodiscard]] std::size_t size() const noexcept { return count_; }
+  [[nodiscard]] std::size_t bytes() const noexcept { return count_ * sizeof(T); }
+
+  // These two wait for the whole device, so they suit set-up and checks, not a timed body.
+  void upload(std::span<const T> values) {
+    if (values.size() != count_) throw std::length_error("upload: sizes differ");
+    copy(data(), values.data(), cudaMemcpyHostToDevice);
+  }
+  [[nodiscard]] std::vector<T> to_host() const {
+    std::vector<T> values(count_);
+    copy(values.data(), data(), cudaMemcpyDeviceToHost);
+    return values;
+  }
+
+ private:
+  void copy(T* to, const T* from, cudaMemcpyKind kind) const {
+    // cudaMemcpy is not ordered with non-blocking streams, and may return before an upload lands.
+    check(cudaDeviceSynchronize(), "finish the GPU's work");
+    check(cudaMemcpy(to, from, bytes(), kind), "copy between host and device");
+    check(cudaDeviceSynchronize(), "finish a copy");
+  }
+
+  std::size_t count_ = 0;
+  std::unique_ptr<T, detail::FreeDevice> memory_;
+};
+
+/// Page-locked host memory, not initialised.
+template <class T>
+class PinnedBuffer {
+ public:
+  PinnedBuffer() = default;
+  explicit PinnedBuffer(std::size_t count) : count_(count) {
+    void* raw = nullptr;
+    check(cudaMallocHost(&raw, bytes()), "allocate pinned memory");
+    memory_.reset(static_cast<T*>(raw));
+  }
+  [[nodiscard]] T* data() const noexcept { return memory_.get(); }
+  [[nodiscard]] std::size_t size() const noexcept { return count_; }
+  [[nodiscard]] std::size_t bytes() const noexcept { return count_ * sizeof(T); }
+
+ private:
+  std::size_t count_ = 0;
+  std::unique_ptr<T, detail::FreePinned> memory_;
+};
+
+/// Queues a copy of `count` values in any direction.
+template <class T>
+void copy_async(T* to, const T* from, std::size_t count, cudaStream_t stream) {
+  check(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, stream), "queue a copy");
+}
+
+inline void synchronize(cudaStream_t stream) {
+  check(cudaStreamSynchronize(stream), "finish the GPU's work");
+}
+
+}  // namespace kerf

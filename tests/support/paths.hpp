@@ -1,0 +1,33 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <filesystem>
+
+namespace kerf::test {
+
+/// `relative` below the root of the checkout.
+std::filesystem::path source_file(const std::filesystem::path& relative);
+/// `relative` below the folder of outside material that may stand beside the checkout.
+std::filesystem::path shared_file(const std::filesystem::path& relative);
+
+/// A new folder that is removed with this object.
+class Scratch {
+ public:
+  Scratch();
+  ~Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// Writes a file in the folder, and gives its path.
+  [[nodiscard]] std::filesystem::path file(const std::string& name, std::string_view text) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace kerf::test
+
+#define KERF_REQUIRE_SHARED() \
+  if (!std::filesystem::exists(kerf::test::shared_file(""))) GTEST_SKIP() << "../shared is absent"
