@@ -15,3 +15,10 @@
 #else
 #define KERF_VECTOR_CLONES
 #endif
+
+/// The body of a GPU variant. A build without CUDA still lists the variant, and skips its cases.
+#if KERF_WITH_CUDA
+#define KERF_ON_GPU(c, ...) __VA_ARGS__
+#else
+#define KERF_ON_GPU(c, ...) (c).skip("kerf was built without CUDA")
+#endif
