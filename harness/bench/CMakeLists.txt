@@ -6,7 +6,9 @@ target_compile_features(kerf_bench PUBLIC cxx_std_20)
 target_compile_definitions(kerf_bench PUBLIC KERF_WITH_CUDA=$<BOOL:${KERF_WITH_CUDA}>)
 # CMake 3.25 does not pass cxx_std_20 on to .cu files.
 target_compile_options(kerf_bench PUBLIC $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
-target_link_libraries(kerf_bench PUBLIC benchmark::benchmark PRIVATE kerf_reports ${CMAKE_DL_LIBS})
+target_link_libraries(kerf_bench PUBLIC benchmark::benchmark PRIVATE kerf_protocol kerf_monitor Threads::Threads)
+# Headers alone, so that users of an installed kerf::bench need not have them.
+target_link_libraries(kerf_bench PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
 if(KERF_WITH_CUDA)
   target_link_libraries(kerf_bench PUBLIC CUDA::cudart_static)
 endif()

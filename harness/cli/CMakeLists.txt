@@ -1,5 +1,3 @@
-find_package(CLI11 2.1 REQUIRED)
-
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(kerf ${sources})
 kerf_defaults(kerf)

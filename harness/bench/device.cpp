@@ -1,0 +1,148 @@
+#include "harness/bench/device.hpp"
+
+#if !KERF_WITH_CUDA
+
+std::unique_ptr<kerf::Device> kerf::open_device(int /*index*/, protocol::Ready& ready) {
+  ready.no_gpu = "this is a CPU-only build, made without the CUDA Toolkit";
+  return nullptr;
+}
+
+#else
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+#include <future>
+#include <kerf/cuda.hpp>
+
+#include "harness/monitor/gpu_monitor.hpp"
+
+namespace kerf {
+namespace {
+
+void finish_all() {
+  check(cudaGetLastError(), "launch a kernel");
+  check(cudaDeviceSynchronize(), "finish the GPU's work");
+}
+
+class EventStopwatch : public Stopwatch {
+ public:
+  EventStopwatch(cudaStream_t stream, bool cold_cache) : stream_(stream) {
+    if (cold_cache) filler_ = DeviceBuffer<char>(device_attribute(cudaDevAttrL2CacheSize));
+  }
+
+  void prepare() override {
+    if (filler_.size() > 0) {
+      finish_all();
+      check(cudaMemsetAsync(filler_.data(), 0, filler_.bytes(), stream_), "empty the L2 cache");
+    }
+    finish_all();
+  }
+
+  double time(const std::function<void()>& body) override {
+    start_.record(stream_);
+    body();
+    if (unjoined()) finish_all();
+    stop_.record(stream_);
+    stop_.wait();
+    const double stopped_s = wall_seconds();
+    finish_all();
+    if (!unjoined()) overruns_ = wall_seconds() - stopped_s > kOverrunSeconds ? overruns_ + 1 : 0;
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "read the GPU's timer");
+    return std::round(static_cast<double>(milliseconds) * 1e6);
+  }
+
+ private:
+  // Waiting for an idle device takes a microsecond or two. If it keeps taking much longer, the
+  // body left work on a stream that it did not join, which the stop event would miss.
+  static constexpr double kOverrunSeconds = 15e-6;
+  static constexpr int kOverrunsInARow = 2;
+  [[nodiscard]] bool unjoined() const { return overruns_ >= kOverrunsInARow; }
+
+  cudaStream_t stream_;
+  Event start_{cudaEventDefault};
+  Event stop_{cudaEventDefault};
+  DeviceBuffer<char> filler_;
+  int overruns_ = 0;
+};
+
+class CudaDevice : public Device {
+ public:
+  explicit CudaDevice(const std::string& pci_bus_id) : monitor_(pci_bus_id) {
+    // A blocking stream, so that the events also time what a body puts on the default stream.
+    cudaStream_t raw{};
+    check(cudaStreamCreate(&raw), "create a stream");
+    stream_.reset(raw);
+  }
+
+  [[nodiscard]] CUstream_st* stream() const override { return stream_.get(); }
+  [[nodiscard]] double free_bytes() const override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "ask for the free device memory");
+    return static_cast<double>(free);
+  }
+  [[nodiscard]] std::unique_ptr<Stopwatch> stopwatch(bool cold_cache) const override {
+    return std::make_unique<EventStopwatch>(stream(), cold_cache);
+  }
+  void finish() const override { finish_all(); }
+  void observe(Conditions& conditions) const override { monitor_.observe(conditions, 1); }
+
+ private:
+  GpuMonitor monitor_;
+  std::unique_ptr<CUstream_st, detail::Release> stream_;
+};
+
+std::string version_text(int version) {
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+std::optional<std::string> why_unusable(int index) {
+  int driver = 0;
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
+    return "no NVIDIA driver was found";
+  int count = 0;
+  const auto status = cudaGetDeviceCount(&count);
+  if (status == cudaErrorInsufficientDriver) {
+    return fmt::format("the driver supports CUDA {}, and the suite was built with {}",
+                       version_text(driver), version_text(CUDART_VERSION));
+  }
+  if (status != cudaSuccess) return cudaGetErrorString(status);
+  if (index >= count) return fmt::format("there is no GPU {}: this process sees {}", index, count);
+  if (const auto set = cudaSetDevice(index); set != cudaSuccess) return cudaGetErrorString(set);
+  return std::nullopt;
+}
+
+Gpu describe_gpu(int index) {
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, index), "describe the GPU");
+  return {.name = properties.name,
+          .compute_capability = fmt::format("{}.{}", properties.major, properties.minor),
+          .sm_count = properties.multiProcessorCount,
+          .memory_bytes = properties.totalGlobalMem,
+          .l2_bytes = properties.l2CacheSize,
+          .max_sm_clock_mhz = device_attribute(cudaDevAttrClockRate) / 1000,
+          .max_memory_clock_mhz = device_attribute(cudaDevAttrMemoryClockRate) / 1000};
+}
+
+}  // namespace
+
+std::unique_ptr<Device> open_device(int index, protocol::Ready& ready) {
+  // NVML and CUDA are both slow to start, so they start side by side.
+  auto driver = std::async(std::launch::async, GpuMonitor::driver_version);
+  ready.no_gpu = why_unusable(index);
+  ready.machine.driver = driver.get();
+  ready.machine.cuda = version_text(CUDART_VERSION);
+  if (ready.no_gpu) return nullptr;
+  ready.machine.gpu = describe_gpu(index);
+  std::array<char, 32> bus_id{};
+  check(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), index), "find the GPU on the bus");
+  ready.pci_bus_id = bus_id.data();
+  return std::make_unique<CudaDevice>(bus_id.data());
+}
+
+}  // namespace kerf
+
+#endif

@@ -1,0 +1,2 @@
+kerf_folder_library(kerf_protocol)
+target_link_libraries(kerf_protocol PUBLIC kerf_reports)
