@@ -25,6 +25,8 @@ struct Counters {
   std::optional<double> dram_read_bytes;
   std::optional<double> dram_write_bytes;
   std::optional<double> local_memory_bytes;
+  /// Global loads and stores as L1 sees them, whichever cache then serves them.
+  std::optional<double> global_memory_bytes;
   /// Threads per executed instruction, of 32.
   std::optional<double> active_lanes;
   std::optional<double> fp32_flops;
@@ -77,12 +79,17 @@ struct Transfers {
 };
 
 struct Timeline {
+  /// Index into the report's traces.
+  std::size_t trace = 0;
   int device = 0;
   std::optional<int> rank;
   std::int64_t span_ns = 0;
   std::int64_t busy_ns = 0;
   std::int64_t idle_ns = 0;
   std::int64_t unobserved_ns = 0;
+  /// The part of `busy_ns` that is not this timeline's own work: another rank's on the same GPU,
+  /// or work launched outside the range.
+  std::int64_t other_work_ns = 0;
   std::int64_t largest_gap_ns = 0;
   std::int64_t kernel_count = 0;
   std::int64_t memcpy_count = 0;
@@ -96,11 +103,13 @@ struct Finding {
   std::string id;
   std::string where;
   std::optional<std::int64_t> saving_ns;
-  /// Index into the report's timelines.
-  std::size_t timeline = 0;
+  /// Index into the report's timelines. Null when only counters were taken.
+  std::optional<std::size_t> timeline;
   /// The largest places, as [start, end) in ns from the start of the timeline's span.
   std::vector<std::array<std::int64_t, 2>> intervals;
   std::map<std::string, double> evidence;
+  /// What happens, in one sentence.
+  std::string summary;
   std::string advice;
 };
 
@@ -113,13 +122,42 @@ struct Health {
   bool cut = false;
 };
 
+/// The whole run, around its GPU work.
+struct Phases {
+  std::optional<std::int64_t> before_ns;
+  std::int64_t during_ns = 0;
+  std::optional<std::int64_t> after_ns;
+  /// The first part of `during_ns`, before the steady state.
+  std::int64_t warm_up_ns = 0;
+  /// Loading modules and compiling, in any phase.
+  std::int64_t compilation_ns = 0;
+};
+
+/// One of several processes that work together.
+struct RankLoad {
+  std::optional<int> rank;
+  /// Index into the report's timelines.
+  std::size_t timeline = 0;
+  /// The time in which its own work ran on a GPU, less that in collectives that wait for a peer.
+  std::int64_t gpu_ns = 0;
+  /// The time in which it did not wait for a peer.
+  std::int64_t load_ns = 0;
+  /// For the slowest rank.
+  std::int64_t waiting_ns = 0;
+  bool slowest = false;
+};
+
 struct Diagnosis {
   std::optional<Machine> machine;
   std::vector<std::string> traces;
+  /// The range to which everything below is limited.
+  std::optional<std::string> range;
+  std::optional<Phases> phases;
   std::vector<Timeline> timelines;
   std::vector<Finding> findings;
   std::vector<KernelSummary> kernels;
   std::vector<RangeSummary> ranges;
+  std::vector<RankLoad> ranks;
   std::optional<std::int64_t> peak_device_bytes;
   Health health;
   /// What the reader should know: checks not made, and why.
@@ -135,6 +173,8 @@ KERF_DECLARE_JSON(Transfers);
 KERF_DECLARE_JSON(Timeline);
 KERF_DECLARE_JSON(Finding);
 KERF_DECLARE_JSON(Health);
+KERF_DECLARE_JSON(Phases);
+KERF_DECLARE_JSON(RankLoad);
 KERF_DECLARE_JSON(Diagnosis);
 
 }  // namespace kerf
