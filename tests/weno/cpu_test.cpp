@@ -1,0 +1,167 @@
+#include <algorithm>
+#include <map>
+
+#include "tests/weno/variants.hpp"
+#include "workloads/weno/run_case.hpp"
+#include "workloads/weno/tiling.hpp"
+#include "workloads/weno/workload.hpp"
+
+namespace kerf::weno {
+namespace {
+
+INSTANTIATE_TEST_SUITE_P(Cpu, WenoVariant,
+                         testing::Values(Subject{"cpu_fp32", make_cpu<float>, nullptr},
+                                         Subject{"cpu_fp64", nullptr, make_cpu<double>}),
+                         testing::PrintToStringParamName());
+
+Params resolved(const std::string& problem, std::int64_t nx,
+                std::map<std::string, ParamValue> more = {}) {
+  Params params(std::move(more));
+  params.set("problem", problem);
+  params.set("nx", nx);
+  Registry registry;
+  register_workload(registry);
+  registry.workloads().front().resolver()(params);
+  return params;
+}
+
+TEST(WenoParams, DefaultToTheProblemsCustomaryRun) {
+  const Params wave = resolved("wave", 64);
+  EXPECT_EQ(wave.integer("ny"), 64);
+  EXPECT_EQ(wave.integer("steps"), 128);
+  EXPECT_EQ(wave.real("t_end"), 0.5);
+  EXPECT_EQ(resolved("vortex", 64).integer("steps"), 32);
+  EXPECT_EQ(resolved("vortex", 1).integer("steps"), 1);
+  EXPECT_EQ(resolved("sod", 100, {{"ny", 1}}).integer("steps"), 100);
+  EXPECT_EQ(resolved("quadrants", 96).integer("steps"), 384);
+}
+
+TEST(WenoParams, StepsOrEndTimeAloneKeepTheCustomaryStep) {
+  EXPECT_EQ(resolved("wave", 64, {{"steps", 32}}).real("t_end"), 0.125);
+  EXPECT_EQ(resolved("wave", 64, {{"t_end", 0.125}}).integer("steps"), 32);
+  EXPECT_EQ(resolved("quadrants", 30, {{"t_end", 0.1}}).integer("steps"), 40);
+  EXPECT_EQ(resolved("wave", 4, {{"ny", 64}, {"t_end", 1e-9}}).integer("steps"), 1);
+}
+
+TEST(WenoParams, AnUnstableRunIsRefusedWithTheStepsThatWouldDo) {
+  try {
+    resolved("wave", 64, {{"steps", 10}, {"t_end", 0.5}});
+    FAIL() << "accepted";
+  } catch (const ParamError& error) {
+    EXPECT_EQ(error.name(), "steps");
+    EXPECT_NE(std::string(error.what()).find("at least 65"), std::string::npos) << error.what();
+  }
+  EXPECT_NO_THROW(resolved("wave", 64, {{"steps", 65}, {"t_end", 0.5}}));
+}
+
+TEST(WenoParams, AnEndTimeOutOfReachIsRefused) {
+  EXPECT_THROW(resolved("wave", 64, {{"t_end", 0.0}}), ParamError);
+  EXPECT_THROW(resolved("wave", 64, {{"t_end", 1e300}}), ParamError);
+}
+
+/// Runs a variant once, as the pass that checks does.
+class CheckingCase final : public Case {
+ public:
+  explicit CheckingCase(Params params) : params_(std::move(params)) {}
+
+  [[nodiscard]] const Params& params() const override { return params_; }
+  [[nodiscard]] CUstream_st* stream() const override { return nullptr; }
+  void work(const Work& work) override { declared = work; }
+  void measure(const std::function<void()>& body, const std::function<void()>& reset) override {
+    reset();
+    body();
+  }
+  [[nodiscard]] bool checking() const override { return true; }
+  void check(const Check& check) override { checks.push_back(check); }
+  const std::vector<double>& reference(const std::function<std::vector<double>()>& compute,
+                                       const std::string& key) override {
+    return references_[key] = compute();
+  }
+  void output(const std::string& name, std::vector<double> values) override {
+    outputs[name] = values.at(0);
+  }
+  [[nodiscard]] bool passed() const {
+    return !checks.empty() &&
+           std::ranges::all_of(checks, [](const Check& c) { return c.error <= c.tolerance; });
+  }
+
+  Work declared;
+  std::vector<Check> checks;
+  std::map<std::string, double> outputs;
+
+ private:
+  void keep_answer(std::size_t, const std::function<double(std::size_t)>&,
+                   const std::string&) override {}
+
+  Params params_;
+  std::map<std::string, std::vector<double>> references_;
+};
+
+TEST(WenoCase, ReportsItsErrorAndWork) {
+  CheckingCase c(resolved("wave", 16));
+  run_case(c, make_cpu<double>);
+  EXPECT_TRUE(c.passed());
+  EXPECT_NEAR(c.outputs.at("l1_error"), 8.084e-4, 1e-7);
+  EXPECT_NEAR(c.outputs.at("mean_density"), 1, 1e-14);
+  EXPECT_EQ(c.declared.units, 16 * 16 * 32);
+  EXPECT_EQ(c.declared.flops, 3406 * c.declared.units);
+  EXPECT_EQ(c.declared.bytes, 256 * c.declared.units);
+}
+
+TEST(WenoCase, FloatPassesOnEveryProblemAtTheLongestStepAllowed) {
+  for (const std::string& name : problem_names()) {
+    for (const int n : {1, 2, 3, 7, 16, 61}) {
+      const Problem& problem = find_problem(name);
+      const double t_end = 200 * problem.side / (2 * n * problem.fastest_wave);
+      EXPECT_THROW(resolved(name, n, {{"steps", 199}, {"t_end", t_end}}), ParamError);
+      CheckingCase c(resolved(name, n, {{"steps", 200}, {"t_end", t_end}}));
+      run_case(c, make_cpu<float>);
+      EXPECT_TRUE(c.passed()) << name << " " << n << ": " << c.checks.at(0).error;
+    }
+  }
+}
+
+TEST(WenoCase, ALongRunSaysHowManyStepsWereChecked) {
+  CheckingCase c(resolved("sod", 800, {{"ny", 1}}));
+  run_case(c, make_cpu<float>);
+  EXPECT_TRUE(c.passed());
+  EXPECT_EQ(c.checks.at(0).method, "largest absolute error after the first 512 of 800 steps");
+  EXPECT_NEAR(c.outputs.at("l1_error"), 9.147e-4, 1e-6);
+}
+
+TEST(WenoCase, AMissingStepFailsEvenWhereAStepChangesLessThanRounding) {
+  CheckingCase c(resolved("wave", 16, {{"steps", 4}, {"t_end", 1e-9}}));
+  run_case<float>(
+      c, [](const weno::Setup& setup, std::span<const float> initial, CUstream_st* stream) {
+        weno::Setup shorter = setup;
+        --shorter.steps;
+        return make_cpu(shorter, initial, stream);
+      });
+  EXPECT_FALSE(c.passed());
+}
+
+TEST(WenoTiling, FitsAndCoversAnyGridOnSmallAndLargeDevices) {
+  for (const std::size_t shared_values : {2600, 9600, 19200}) {
+    for (const int nx : {1, 2, 7, 206, 4099, 1'000'003}) {
+      for (const int ny : {1, 3, 17, 4096}) {
+        const Tiling tiling = choose_tiling({nx, ny}, 132, shared_values);
+        const auto& [x, y] = tiling.axes;
+        EXPECT_LE(tiling.shared_values(), shared_values);
+        EXPECT_LE(x.points.value * y.points.value, kPointsPerThread * kTileThreads);
+        EXPECT_GE(tiling.tiles_across * x.points.value, static_cast<unsigned>(nx));
+        EXPECT_GE(tiling.tiles / tiling.tiles_across * y.points.value, static_cast<unsigned>(ny));
+      }
+    }
+  }
+}
+
+TEST(WenoTiling, DividesExactly) {
+  for (int divisor = 1; divisor < 600; ++divisor) {
+    for (int number = 0; number < 8192; ++number) {
+      ASSERT_EQ(Divisor(divisor).quotient(number), number / divisor);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace kerf::weno

@@ -1,0 +1,241 @@
+#include <algorithm>
+#include <fstream>
+#include <kerf/check.hpp>
+#include <nlohmann/json.hpp>
+#include <numeric>
+#include <optional>
+
+#include "tests/support/paths.hpp"
+#include "tests/weno/variants.hpp"
+#include "workloads/weno/run_case.hpp"
+
+#if KERF_WITH_CUDA
+#include <kerf/cuda.hpp>
+
+#include "tests/support/gpu.hpp"
+#endif
+
+namespace kerf::weno {
+
+void WenoVariant::SetUp() {
+#if KERF_WITH_CUDA
+  if (GetParam().on_gpu) {
+    KERF_REQUIRE_GPU();
+  }
+#endif
+}
+
+namespace {
+
+using Field = std::vector<double>;
+using Plan = Setup;  // Inside a test, GoogleTest hides the name.
+
+constexpr std::array<std::pair<const char*, Boundary>, 3> kBoundaries = {
+    {{"periodic", Boundary::periodic}, {"open", Boundary::open}, {"wall", Boundary::wall}}};
+
+const Subject& subject() { return WenoVariant::GetParam(); }
+bool in_fp64() { return subject().make_fp64 != nullptr; }
+
+template <class T>
+Field advance_in(MakeSolver<T>* make, const Setup& setup, std::span<const double> initial,
+                 int stage, int runs) {
+  CUstream_st* stream = nullptr;
+#if KERF_WITH_CUDA
+  std::optional<Stream> owner;
+  if (subject().on_gpu) stream = owner.emplace().get();
+#endif
+  const std::vector<T> rounded(initial.begin(), initial.end());
+  const auto solver = make(setup, rounded, stream);
+  for (int k = 0; k < runs; ++k) {
+    solver->reset();
+    solver->run();
+  }
+  const std::vector<T> field = solver->field(stage);
+  return {field.begin(), field.end()};
+}
+
+Field advance(const Setup& setup, std::span<const double> initial, int stage = 0, int runs = 1) {
+  return in_fp64() ? advance_in(subject().make_fp64, setup, initial, stage, runs)
+                   : advance_in(subject().make_fp32, setup, initial, stage, runs);
+}
+
+const nlohmann::json& golden() {
+  static const auto values =
+      nlohmann::json::parse(std::ifstream(test::source_file("tests/weno/golden.json")));
+  return values;
+}
+
+Field joined(const nlohmann::json& planes) {
+  Field field;
+  for (const auto& plane : planes) field.insert(field.end(), plane.begin(), plane.end());
+  return field;
+}
+
+Setup golden_setup(Boundary boundary) {
+  const auto& field = golden()["field"];
+  return {
+      {field["nx"], field["ny"], boundary}, field["dx"], field["dy"], field["dt"], field["steps"]};
+}
+
+/// Holds each L1 error to its golden value, and returns them.
+std::vector<double> expect_golden_errors(const std::string& name) {
+  const Problem& problem = find_problem(name);
+  std::vector<double> errors;
+  for (const auto& row : golden()["runs"][name]) {
+    const int n = row["n"];
+    const Setup setup = problem.setup(n, name == "sod" ? 1 : n, row["steps"], problem.duration);
+    if (static_cast<double>(setup.grid.points() * setup.steps) > subject().most_point_steps) break;
+    const Field field = advance(setup, initial_field<double>(problem, setup).span());
+    errors.push_back(l1_error<double>(problem, setup, field));
+    EXPECT_NEAR(errors.back(), row["l1"], in_fp64() ? 1e-12 : 2e-6) << "n = " << n;
+  }
+  EXPECT_GE(errors.size(), 2U);
+  return errors;
+}
+
+void expect_like_reference(const Setup& setup) {
+  const HostField<double> initial = rough_field<double>(setup.grid);
+  const Field expected = solve(make_cpu<double>, setup, initial.span());
+  EXPECT_LE(max_error(advance(setup, initial.span()), expected), in_fp64() ? 1e-13 : 1e-5)
+      << setup.grid.nx << "x" << setup.grid.ny << ", " << setup.steps << " steps";
+}
+
+TEST_P(WenoVariant, RightHandSideMatchesAnOutsideCode) {
+  Plan setup = golden_setup(Boundary::open);
+  setup.steps = 1;
+  const Field initial = joined(golden()["field"]["initial"]);
+  Field rate = advance(setup, initial, 1);
+  for (std::size_t k = 0; k < rate.size(); ++k) rate[k] = (rate[k] - initial[k]) / setup.dt;
+  EXPECT_LE(max_error(rate, joined(golden()["field"]["rhs_open"])), in_fp64() ? 1e-11 : 1e-3);
+}
+
+TEST_P(WenoVariant, TenStepsMatchUnderEachBoundary) {
+  for (const auto& [name, boundary] : kBoundaries) {
+    const Field field = advance(golden_setup(boundary), joined(golden()["field"]["initial"]));
+    EXPECT_LE(max_error(field, joined(golden()["field"]["final"][name])), in_fp64() ? 1e-12 : 5e-5)
+        << name;
+  }
+}
+
+TEST_P(WenoVariant, WaveConvergesAtFifthOrder) {
+  const std::vector<double> errors = expect_golden_errors("wave");
+  for (std::size_t k = 1; in_fp64() && k < errors.size(); ++k) {
+    EXPECT_GE(std::log2(errors[k - 1] / errors[k]), 4.8);
+  }
+}
+
+TEST_P(WenoVariant, VortexHasTheGoldenErrors) { expect_golden_errors("vortex"); }
+
+TEST_P(WenoVariant, ShockTubeHasTheGoldenErrors) { expect_golden_errors("sod"); }
+
+TEST_P(WenoVariant, ClosedBoundariesKeepMassAndEnergy) {
+  for (const Boundary boundary : {Boundary::periodic, Boundary::wall}) {
+    Plan setup = rough_setup({23, 17, boundary});
+    setup.steps = 20;
+    const HostField<double> initial = rough_field<double>(setup.grid);
+    const Field field = advance(setup, initial.span());
+    const std::size_t points = setup.grid.points();
+    for (const int component : {0, kEnergy}) {
+      const auto total = [&](const double* values) {
+        return std::accumulate(values + component * points, values + (component + 1) * points, 0.0);
+      };
+      EXPECT_NEAR(total(field.data()) / total(initial.data()), 1, in_fp64() ? 1e-14 : 2e-7);
+    }
+  }
+}
+
+TEST_P(WenoVariant, QuadrantsStayPositiveAndSymmetric) {
+  const Problem& problem = find_problem("quadrants");
+  const int n = 96.0 * 96 * 384 <= subject().most_point_steps ? 96 : 24;
+  const Plan setup = problem.setup(n, n, 4 * n, problem.duration);
+  const Grid& grid = setup.grid;
+  const Field field = advance(setup, initial_field<double>(problem, setup).span());
+  for (int j = 0; j < n; ++j) {
+    for (int i = 0; i < n; ++i) {
+      const State<double> state = read(field.data(), grid.points(), grid.offset(i, j));
+      State<double> mirrored = read(field.data(), grid.points(), grid.offset(j, i));
+      std::swap(mirrored[1], mirrored[2]);
+      ASSERT_GT(state[0], 0.13);
+      ASSERT_GT(primitives(state).pressure, 0.025);
+      ASSERT_LE(max_error(state, mirrored), in_fp64() ? 1e-12 : 5e-5);
+    }
+  }
+}
+
+TEST_P(WenoVariant, TinyPrimeAndThinGridsMatchTheReference) {
+  for (const auto& [name, boundary] : kBoundaries) {
+    SCOPED_TRACE(name);
+    for (const auto& [nx, ny] : {std::pair{1, 1},
+                                 {2, 1},
+                                 {1, 2},
+                                 {2, 3},
+                                 {5, 4},
+                                 {37, 41},
+                                 {1, 601},
+                                 {601, 1},
+                                 {3, 211},
+                                 {211, 3}}) {
+      expect_like_reference(rough_setup({nx, ny, boundary}));
+    }
+  }
+}
+
+TEST_P(WenoVariant, GridsOfManyTilesMatchTheReference) {
+  for (const auto& [name, boundary] : kBoundaries) {
+    SCOPED_TRACE(name);
+    for (const auto& [nx, ny] : {std::pair{239, 211},
+                                 {1009, 521},
+                                 {1, 200003},
+                                 {200003, 1},
+                                 {2, 100003},
+                                 {100003, 3},
+                                 {7, 50021},
+                                 {50021, 7}}) {
+      if (1.0 * nx * ny > subject().most_point_steps / 2) continue;
+      expect_like_reference(rough_setup({nx, ny, boundary}));
+    }
+  }
+}
+
+TEST_P(WenoVariant, EveryStepIsTakenWhateverTheirNumber) {
+  for (const int steps : {1, 32, 33, 70}) {
+    Plan setup = rough_setup({7, 5, Boundary::wall});
+    setup.steps = steps;
+    expect_like_reference(setup);
+  }
+}
+
+TEST_P(WenoVariant, ResetMakesTheNextRunTheSame) {
+  const Plan setup = rough_setup({19, 11, Boundary::open});
+  const HostField<double> initial = rough_field<double>(setup.grid);
+  EXPECT_EQ(advance(setup, initial.span(), 0, 3), advance(setup, initial.span()));
+}
+
+/// Every variant folds its indices with the same code, so this holds it to the definitions: a
+/// narrow grid must behave as the wider periodic grid that its ghost layers spell out.
+TEST_P(WenoVariant, GridsNarrowerThanTheStencilRepeatOrMirrorThemselves) {
+  for (const Boundary boundary : {Boundary::periodic, Boundary::wall}) {
+    const Grid narrow{2, 1, boundary};
+    const Grid wide{8, 8, Boundary::periodic};
+    const auto unfolded = [&](const double* field) {
+      const bool wall = boundary == Boundary::wall;
+      Field values;
+      for (int c = 0; c < kComponents; ++c) {
+        for (int point = 0; point < 64; ++point) {
+          const bool flip_x = wall && point % 4 >= 2;
+          const bool flip_y = wall && point / 8 % 2 == 1;
+          const double value = field[2 * c + (flip_x ? 1 - point % 2 : point % 2)];
+          values.push_back((c == 1 && flip_x) || (c == 2 && flip_y) ? -value : value);
+        }
+      }
+      return values;
+    };
+    const HostField<double> initial = rough_field<double>(narrow);
+    EXPECT_LE(max_error(unfolded(advance(rough_setup(narrow), initial.span()).data()),
+                        advance(rough_setup(wide), unfolded(initial.data()))),
+              in_fp64() ? 1e-13 : 1e-5);
+  }
+}
+
+}  // namespace
+}  // namespace kerf::weno

@@ -1,0 +1,40 @@
+#include <algorithm>
+
+#include "workloads/weno/device_solver.cuh"
+#include "workloads/weno/point.cuh"
+
+namespace kerf::weno {
+
+template <class T>
+__global__ void fastest_wave(const T* __restrict__ field, std::size_t points, T* alpha) {
+  T fastest = 0;
+  for (std::size_t point = thread_index(); point < points; point += gridDim.x * blockDim.x) {
+    fastest = max(fastest, wave_speed(read(field, points, point)));
+  }
+  raise_to_warp_maximum(alpha, fastest);
+}
+
+template <class T>
+DeviceSolver<T>::DeviceSolver(const Setup& setup, std::span<const T> initial, cudaStream_t stream)
+    : scheme_(setup.scheme<T>()), steps_(setup.steps), stream_(stream), initial_(initial) {
+  for (DeviceBuffer<T>& values : fields_) values = DeviceBuffer<T>(initial.size());
+  search_blocks_ = std::min(blocks_for(setup.grid.points(), kPointThreads),
+                            resident_blocks(fastest_wave<T>, kPointThreads));
+}
+
+template <class T>
+void DeviceSolver<T>::reset() {
+  copy_async(fields_[0].data(), initial_.data(), initial_.size(), stream_);
+}
+
+template <class T>
+void DeviceSolver<T>::find_alpha(T* alpha) const {
+  check(cudaMemsetAsync(alpha, 0, sizeof(T), stream_), "clear the wave speed");
+  launch(fastest_wave<T>, {search_blocks_, kPointThreads, stream_}, fields_[0].data(),
+         scheme_.grid.points(), alpha);
+}
+
+template class DeviceSolver<float>;
+template class DeviceSolver<double>;
+
+}  // namespace kerf::weno

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "workloads/weno/grid.hpp"
+
+namespace kerf::weno {
+
+/// A larger grid takes several parent launches in turn, which bounds the pending children.
+inline constexpr std::size_t kMostParents = 49152;
+
+/// What the device runtime sets aside for each pending child.
+inline constexpr double kBytesPerChild = 10240;
+
+/// The parents of both axes run at once.
+constexpr std::size_t most_pending_children(const Grid& grid) {
+  return 2 * std::min(grid.points(), kMostParents);
+}
+
+}  // namespace kerf::weno

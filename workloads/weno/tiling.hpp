@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "workloads/weno/grid.hpp"
+
+// How the `tuned` kernel cuts a grid into tiles, one for each block, and a tile's lines into runs
+// of points, one for each thread and component.
+
+namespace kerf::weno {
+
+inline constexpr int kTileThreads = 128;
+inline constexpr int kThreadsPerComponent = kTileThreads / kComponents;
+inline constexpr int kLongestRun = 16;
+inline constexpr int kPointsPerThread = 4;
+/// Blocks that share a multiprocessor, so that some compute while others wait for memory.
+inline constexpr int kResidentTiles = 3;
+/// Shared memory holds the state, both velocities and the pressure of each point. As the count
+/// is odd, neighbouring points lie in different banks.
+inline constexpr int kRecordValues = kComponents + 3;
+
+/// Divides numbers below 2^16 by a number below 2^15, with one multiplication.
+struct Divisor {
+  int value = 1;
+  std::uint32_t magic = 0;
+
+  constexpr Divisor() = default;
+  constexpr explicit Divisor(int divisor) : value(divisor), magic((1U << 31) / divisor + 1) {}
+  [[nodiscard]] constexpr int quotient(int number) const {
+    return static_cast<int>(std::uint64_t{2U * number} * magic >> 32);
+  }
+};
+
+struct TileAxis {
+  Divisor points;
+  /// Zero on an axis that is not swept.
+  int ghosts = 0;
+  int run_length = 1;
+  /// Of one component, in all of the tile's lines along this axis.
+  int runs = 0;
+};
+
+struct Tiling {
+  std::array<TileAxis, 2> axes;
+  /// Records in a row, ghosts included. It is odd, so that rows start in different banks.
+  Divisor pitch;
+  int records = 0;
+  int change_pitch = 0;
+  unsigned tiles_across = 0;
+  std::size_t tiles = 0;
+
+  /// Values in one component's plane of changes.
+  [[nodiscard]] constexpr int change_plane() const { return change_pitch * axes[1].points.value; }
+  [[nodiscard]] constexpr std::size_t shared_values() const {
+    return kRecordValues * records + kComponents * change_plane();
+  }
+};
+
+/// The tiling with tiles of `width` by `height` points.
+Tiling tiling_of(const Grid& grid, int width, int height);
+
+/// The tiling that should finish first, of those that need at most `shared_values` for a block.
+Tiling choose_tiling(const Grid& grid, int multiprocessors, std::size_t shared_values);
+
+}  // namespace kerf::weno
