@@ -8,8 +8,9 @@
 
 namespace kerf {
 
-/// Counters disturb tracing, so one process does one or the other.
-enum class CaptureMode : std::uint8_t { trace, counters };
+/// Counters disturb tracing, so one process does one or the other. Every mode records NVTX ranges;
+/// `ranges` does nothing else, and never loads CUPTI.
+enum class CaptureMode : std::uint8_t { trace, counters, ranges };
 
 /// What the capture library does in a program. Each process that uses CUDA writes one trace.
 struct CaptureOptions {
