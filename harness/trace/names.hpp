@@ -27,4 +27,7 @@ class Names {
   std::unordered_map<std::string_view, NameId> ids_;
 };
 
+/// A CUDA call without the suffixes that tracers show: "cudaMemcpy" for "cudaMemcpy_ptds_v7000".
+std::string_view api_name(std::string_view traced_name);
+
 }  // namespace kerf
