@@ -37,8 +37,8 @@ const Subject& subject() { return WenoVariant::GetParam(); }
 bool in_fp64() { return subject().make_fp64 != nullptr; }
 
 template <class T>
-Field advance_in(MakeSolver<T>* make, const Setup& setup, std::span<const double> initial,
-                 int stage, int runs) {
+Field evolve_in(MakeSolver<T>* make, const Setup& setup, std::span<const double> initial, int stage,
+                int runs) {
   CUstream_st* stream = nullptr;
 #if KERF_WITH_CUDA
   std::optional<Stream> owner;
@@ -54,9 +54,9 @@ Field advance_in(MakeSolver<T>* make, const Setup& setup, std::span<const double
   return {field.begin(), field.end()};
 }
 
-Field advance(const Setup& setup, std::span<const double> initial, int stage = 0, int runs = 1) {
-  return in_fp64() ? advance_in(subject().make_fp64, setup, initial, stage, runs)
-                   : advance_in(subject().make_fp32, setup, initial, stage, runs);
+Field evolve(const Setup& setup, std::span<const double> initial, int stage = 0, int runs = 1) {
+  return in_fp64() ? evolve_in(subject().make_fp64, setup, initial, stage, runs)
+                   : evolve_in(subject().make_fp32, setup, initial, stage, runs);
 }
 
 const nlohmann::json& golden() {
@@ -85,7 +85,7 @@ std::vector<double> expect_golden_errors(const std::string& name) {
     const int n = row["n"];
     const Setup setup = problem.setup(n, name == "sod" ? 1 : n, row["steps"], problem.duration);
     if (static_cast<double>(setup.grid.points() * setup.steps) > subject().most_point_steps) break;
-    const Field field = advance(setup, initial_field<double>(problem, setup).span());
+    const Field field = evolve(setup, initial_field<double>(problem, setup).span());
     errors.push_back(l1_error<double>(problem, setup, field));
     EXPECT_NEAR(errors.back(), row["l1"], in_fp64() ? 1e-12 : 2e-6) << "n = " << n;
   }
@@ -96,7 +96,7 @@ std::vector<double> expect_golden_errors(const std::string& name) {
 void expect_like_reference(const Setup& setup) {
   const HostField<double> initial = rough_field<double>(setup.grid);
   const Field expected = solve(make_cpu<double>, setup, initial.span());
-  EXPECT_LE(max_error(advance(setup, initial.span()), expected), in_fp64() ? 1e-13 : 1e-5)
+  EXPECT_LE(max_error(evolve(setup, initial.span()), expected), in_fp64() ? 1e-13 : 1e-5)
       << setup.grid.nx << "x" << setup.grid.ny << ", " << setup.steps << " steps";
 }
 
@@ -104,14 +104,14 @@ TEST_P(WenoVariant, RightHandSideMatchesAnOutsideCode) {
   Plan setup = golden_setup(Boundary::open);
   setup.steps = 1;
   const Field initial = joined(golden()["field"]["initial"]);
-  Field rate = advance(setup, initial, 1);
+  Field rate = evolve(setup, initial, 1);
   for (std::size_t k = 0; k < rate.size(); ++k) rate[k] = (rate[k] - initial[k]) / setup.dt;
   EXPECT_LE(max_error(rate, joined(golden()["field"]["rhs_open"])), in_fp64() ? 1e-11 : 1e-3);
 }
 
 TEST_P(WenoVariant, TenStepsMatchUnderEachBoundary) {
   for (const auto& [name, boundary] : kBoundaries) {
-    const Field field = advance(golden_setup(boundary), joined(golden()["field"]["initial"]));
+    const Field field = evolve(golden_setup(boundary), joined(golden()["field"]["initial"]));
     EXPECT_LE(max_error(field, joined(golden()["field"]["final"][name])), in_fp64() ? 1e-12 : 5e-5)
         << name;
   }
@@ -133,7 +133,7 @@ TEST_P(WenoVariant, ClosedBoundariesKeepMassAndEnergy) {
     Plan setup = rough_setup({23, 17, boundary});
     setup.steps = 20;
     const HostField<double> initial = rough_field<double>(setup.grid);
-    const Field field = advance(setup, initial.span());
+    const Field field = evolve(setup, initial.span());
     const std::size_t points = setup.grid.points();
     for (const int component : {0, kEnergy}) {
       const auto total = [&](const double* values) {
@@ -149,7 +149,7 @@ TEST_P(WenoVariant, QuadrantsStayPositiveAndSymmetric) {
   const int n = 96.0 * 96 * 384 <= subject().most_point_steps ? 96 : 24;
   const Plan setup = problem.setup(n, n, 4 * n, problem.duration);
   const Grid& grid = setup.grid;
-  const Field field = advance(setup, initial_field<double>(problem, setup).span());
+  const Field field = evolve(setup, initial_field<double>(problem, setup).span());
   for (int j = 0; j < n; ++j) {
     for (int i = 0; i < n; ++i) {
       const State<double> state = read(field.data(), grid.points(), grid.offset(i, j));
@@ -208,7 +208,7 @@ TEST_P(WenoVariant, EveryStepIsTakenWhateverTheirNumber) {
 TEST_P(WenoVariant, ResetMakesTheNextRunTheSame) {
   const Plan setup = rough_setup({19, 11, Boundary::open});
   const HostField<double> initial = rough_field<double>(setup.grid);
-  EXPECT_EQ(advance(setup, initial.span(), 0, 3), advance(setup, initial.span()));
+  EXPECT_EQ(evolve(setup, initial.span(), 0, 3), evolve(setup, initial.span()));
 }
 
 /// Every variant folds its indices with the same code, so this holds it to the definitions: a
@@ -231,8 +231,8 @@ TEST_P(WenoVariant, GridsNarrowerThanTheStencilRepeatOrMirrorThemselves) {
       return values;
     };
     const HostField<double> initial = rough_field<double>(narrow);
-    EXPECT_LE(max_error(unfolded(advance(rough_setup(narrow), initial.span()).data()),
-                        advance(rough_setup(wide), unfolded(initial.data()))),
+    EXPECT_LE(max_error(unfolded(evolve(rough_setup(narrow), initial.span()).data()),
+                        evolve(rough_setup(wide), unfolded(initial.data()))),
               in_fp64() ? 1e-13 : 1e-5);
   }
 }
