@@ -31,4 +31,25 @@ KERF_HOST_DEVICE double reciprocal(double x) {
 #endif
 }
 
+KERF_HOST_DEVICE float reciprocal_sqrt(float x) {
+#ifdef __CUDA_ARCH__
+  float r;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(r) : "f"(x));
+  return r;
+#else
+  return 1 / std::sqrt(x);
+#endif
+}
+
+KERF_HOST_DEVICE double reciprocal_sqrt(double x) {
+#ifdef __CUDA_ARCH__
+  double r;
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(r) : "d"(x));
+  const double residual = fma(-x * r, r, 1.0);
+  return fma(r * residual, fma(0.375, residual, 0.5), r);
+#else
+  return 1 / std::sqrt(x);
+#endif
+}
+
 }  // namespace kerf

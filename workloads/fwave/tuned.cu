@@ -1,0 +1,95 @@
+#include <kerf/range.hpp>
+
+#include "workloads/fwave/initial_state.cuh"
+#include "workloads/fwave/march.cuh"
+
+namespace kerf::fwave {
+namespace {
+
+template <class T>
+class Tuned final : public Solver<T> {
+ public:
+  Tuned(const Grid& grid, cudaStream_t stream)
+      : stream_(stream),
+        bands_(cut_into_bands(grid, resident_blocks(march<T>, march_threads))),
+        water_(3 * grid.cells()),
+        next_(water_.size()),
+        bed_(grid.cells()) {}
+
+  void reset(const Problem& problem) override {
+    constexpr unsigned threads = 256;
+    launch(set_initial_state<T>, {blocks_for(bed_.size(), threads), threads, stream_}, view(water_),
+           bands_.grid, 0, problem);
+  }
+
+  void load(std::span<const T> water, std::span<const T> bed) override {
+    water_.upload(water);
+    bed_.upload(bed);
+  }
+
+  void prepare_frames() override {
+    set_aside_ = DeviceBuffer<T>(water_.size());
+    frame_ = PinnedBuffer<T>(water_.size());
+  }
+
+  void advance(const Schedule& schedule, const FrameSink<T>& write_frame) override {
+    const bool frames = schedule.frames > 0;
+    for (std::int64_t interval = 0; interval < schedule.intervals(); ++interval) {
+      if (frames) start_fetching_frame();
+      const auto steps = schedule.steps_in(interval);
+      for (std::int64_t done = 0; done < steps; done += stages) {
+        pass(static_cast<int>(std::min<std::int64_t>(stages, steps - done)), schedule.dt_over_dx);
+        // The frame's buffer leaves the rotation while it is being read.
+        if (frames && done == 0) std::swap(next_, set_aside_);
+      }
+      if (frames) {
+        frame_fetched_.wait();
+        write_frame({frame_.data(), frame_.size()});
+      }
+    }
+  }
+
+  [[nodiscard]] std::vector<T> water() const override { return water_.to_host(); }
+
+ private:
+  Fields<T> view(const DeviceBuffer<T>& water) const {
+    return Fields<T>::of(water.data(), bed_.data(), bands_.grid.cells());
+  }
+
+  void pass(int steps, double dt_over_dx) {
+    const Range range("steps");
+    launch(march<T>, {bands_.blocks(), march_threads, stream_}, view(water_), view(next_), bands_,
+           Timetable(bands_, steps), T(dt_over_dx));
+    std::swap(water_, next_);
+  }
+
+  void start_fetching_frame() {
+    frame_ready_.record(stream_);
+    frame_ready_.hold(frame_stream_.get());
+    copy_async(frame_.data(), water_.data(), water_.size(), frame_stream_.get());
+    frame_fetched_.record(frame_stream_.get());
+  }
+
+  cudaStream_t stream_;
+  Bands bands_;
+  DeviceBuffer<T> water_;
+  DeviceBuffer<T> next_;
+  DeviceBuffer<T> bed_;
+
+  DeviceBuffer<T> set_aside_;
+  PinnedBuffer<T> frame_;
+  Stream frame_stream_;
+  Event frame_ready_;
+  Event frame_fetched_;
+};
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<Solver<T>> make_tuned(const Grid& grid, cudaStream_t stream) {
+  return std::make_unique<Tuned<T>>(grid, stream);
+}
+template std::unique_ptr<Solver<float>> make_tuned(const Grid&, cudaStream_t);
+template std::unique_ptr<Solver<double>> make_tuned(const Grid&, cudaStream_t);
+
+}  // namespace kerf::fwave
