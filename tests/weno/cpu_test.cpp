@@ -49,9 +49,9 @@ TEST(WenoParams, AnUnstableRunIsRefusedWithTheStepsThatWouldDo) {
     FAIL() << "accepted";
   } catch (const ParamError& error) {
     EXPECT_EQ(error.name(), "steps");
-    EXPECT_NE(std::string(error.what()).find("at least 65"), std::string::npos) << error.what();
+    EXPECT_NE(std::string(error.what()).find("at least 87"), std::string::npos) << error.what();
   }
-  EXPECT_NO_THROW(resolved("wave", 64, {{"steps", 65}, {"t_end", 0.5}}));
+  EXPECT_NO_THROW(resolved("wave", 64, {{"steps", 87}, {"t_end", 0.5}}));
 }
 
 TEST(WenoParams, AnEndTimeOutOfReachIsRefused) {
@@ -111,8 +111,7 @@ TEST(WenoCase, ReportsItsErrorAndWork) {
 TEST(WenoCase, FloatPassesOnEveryProblemAtTheLongestStepAllowed) {
   for (const std::string& name : problem_names()) {
     for (const int n : {1, 2, 3, 7, 16, 61}) {
-      const Problem& problem = find_problem(name);
-      const double t_end = 200 * problem.side / (2 * n * problem.fastest_wave);
+      const double t_end = 200 * find_problem(name).longest_step(n, n);
       EXPECT_THROW(resolved(name, n, {{"steps", 199}, {"t_end", t_end}}), ParamError);
       CheckingCase c(resolved(name, n, {{"steps", 200}, {"t_end", t_end}}));
       run_case(c, make_cpu<float>);
@@ -125,7 +124,7 @@ TEST(WenoCase, ALongRunSaysHowManyStepsWereChecked) {
   CheckingCase c(resolved("sod", 800, {{"ny", 1}}));
   run_case(c, make_cpu<float>);
   EXPECT_TRUE(c.passed());
-  EXPECT_EQ(c.checks.at(0).method, "largest absolute error after the first 512 of 800 steps");
+  EXPECT_EQ(c.checks.at(0).method, "largest absolute error after the first 256 of 800 steps");
   EXPECT_NEAR(c.outputs.at("l1_error"), 9.147e-4, 1e-6);
 }
 

@@ -82,6 +82,7 @@ constexpr std::array<Problem, 4> kProblems = {{
      .duration = 0.2,
      .steps_per_point = 1,
      .fastest_wave = 2.25,
+     .planar = true,
      .initial_state = sod,
      .exact_density = sod_density},
     {.name = "quadrants",
@@ -119,6 +120,12 @@ HostField<T> field_of(const Grid& grid, StateAt state_at) {
 
 Setup Problem::setup(int nx, int ny, std::int64_t steps, double t_end) const {
   return {{nx, ny, boundary}, side / nx, side / ny, t_end / static_cast<double>(steps), steps};
+}
+
+double Problem::longest_step(int nx, int ny) const {
+  // Linear theory allows 1.4, but the nonlinear weights amplify noise from about 1.
+  constexpr double courant_number = 0.75;
+  return courant_number * side / (fastest_wave * (planar ? std::max(nx, ny) : nx + ny));
 }
 
 std::vector<std::string> problem_names() {

@@ -23,11 +23,15 @@ struct Problem {
   double steps_per_point;
   /// A bound on alpha over the whole run.
   double fastest_wave;
+  /// Whether the flow is the same for all y.
+  bool planar;
   State<double> (*initial_state)(double x, double y);
   /// Null where none is known.
   double (*exact_density)(double x, double y, double t);
 
   [[nodiscard]] Setup setup(int nx, int ny, std::int64_t steps, double t_end) const;
+  /// Beyond this, rounding errors grow from step to step.
+  [[nodiscard]] double longest_step(int nx, int ny) const;
 };
 
 std::vector<std::string> problem_names();

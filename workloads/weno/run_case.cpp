@@ -11,8 +11,15 @@ namespace {
 
 /// The reference stops at about a second of a large machine's time.
 constexpr std::int64_t kMostCheckedPointSteps = 200'000'000;
-/// Shear layers amplify rounding, so two right answers part in a long run.
-constexpr std::int64_t kMostCheckedSteps = 512;
+constexpr std::int64_t kMostCheckedSteps = 256;
+
+/// Flows amplify rounding, so two right answers part after many steps or a long time.
+std::int64_t steps_to_check(const Problem& problem, const Setup& setup) {
+  const auto affordable = static_cast<std::int64_t>(kMostCheckedPointSteps / setup.grid.points());
+  const double customary = std::round(problem.duration / setup.dt);
+  const auto steady = static_cast<std::int64_t>(std::min<double>(customary, kMostCheckedSteps));
+  return std::clamp<std::int64_t>(std::min(affordable, steady), 1, setup.steps);
+}
 
 /// Rounding errors add up like a random walk.
 template <class T>
@@ -49,8 +56,7 @@ template <class T>
 void check_run(Case& c, MakeSolver<T>* make, const Problem& problem, Setup setup,
                std::span<const T> initial, std::vector<T> result) {
   const std::int64_t steps = setup.steps;
-  const auto affordable = static_cast<std::int64_t>(kMostCheckedPointSteps / setup.grid.points());
-  setup.steps = std::min(steps, std::clamp<std::int64_t>(affordable, 1, kMostCheckedSteps));
+  setup.steps = steps_to_check(problem, setup);
   std::string method = "largest absolute error";
   if (setup.steps < steps) {
     if (!std::ranges::all_of(result, [](T value) { return std::isfinite(value); })) {

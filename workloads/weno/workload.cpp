@@ -14,18 +14,14 @@ namespace {
 /// Twice this still fits in an int, as mirroring an index needs.
 constexpr double kLongestSide = 1e9;
 constexpr double kMostSteps = 1e9;
-/// Of dt alpha (1/dx + 1/dy). Smooth flows bear about 1.4, but shocks need a margin.
-constexpr double kLargestCourantNumber = 1;
 
 /// Rounds up, but not for the rounding error of a product that should be whole.
 double whole_steps(double steps) { return std::max(1.0, std::ceil(steps * (1 - 1e-12))); }
 
 void refuse_unstable(const Problem& problem, const Params& params) {
   const Setup setup = setup_of(params);
-  const double longest_dt =
-      kLargestCourantNumber / (problem.fastest_wave * (1 / setup.dx + 1 / setup.dy));
   const double t_end = params.real("t_end");
-  const double fewest = whole_steps(t_end / longest_dt);
+  const double fewest = whole_steps(t_end / problem.longest_step(setup.grid.nx, setup.grid.ny));
   if (static_cast<double>(setup.steps) >= fewest) return;
   throw ParamError("steps",
                    fmt::format("{} steps to t_end {} are unstable on a {}x{} grid: take at "
