@@ -1,0 +1,4 @@
+kerf_workload(dda)
+if(KERF_WITH_CUDA)
+  target_link_libraries(kerf_dda PRIVATE CUDA::cufft)
+endif()

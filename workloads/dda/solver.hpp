@@ -1,0 +1,173 @@
+#pragma once
+
+#include <kerf/range.hpp>
+#include <limits>
+#include <utility>
+
+#include "workloads/dda/system.hpp"
+
+// Conjugate orthogonal conjugate gradients (COCG) from x = 0, written once as loops over elements.
+// A Space runs the loops, on the host or on the device, and keeps the scalars beside the vectors.
+
+namespace kerf::dda {
+
+template <class T>
+struct Vectors {
+  Complex<T>* b;
+  Complex<T>* x;
+  Complex<T>* r;
+  Complex<T>* p;
+  Complex<T>* q;
+};
+
+template <class T>
+struct Scalars {
+  Complex<T> rho;
+  Complex<T> gamma;
+  Complex<T> beta;
+  T initial_norm;
+  T residual;
+};
+
+template <class T>
+struct Sums {
+  /// Not conjugated: A is symmetric, not Hermitian.
+  Complex<T> dot;
+  T norm;
+
+  KERF_HOST_DEVICE friend Sums operator+(const Sums& a, const Sums& b) {
+    return {a.dot + b.dot, a.norm + b.norm};
+  }
+};
+
+template <class T>
+struct SetInput {
+  Complex<T>* b;
+  Problem problem;
+  KERF_HOST_DEVICE void operator()(std::size_t i, const Scalars<T>& /*unused*/) const {
+    const Particle& particle = problem.particle;
+    b[i] = (problem.solve ? incident_field(particle, i) : noise_field(particle, i)).as<T>();
+  }
+};
+
+template <class T>
+struct Poison {
+  Complex<T>* x;
+  KERF_HOST_DEVICE void operator()(std::size_t i, const Scalars<T>& /*unused*/) const {
+    x[i] = {std::numeric_limits<T>::quiet_NaN(), std::numeric_limits<T>::quiet_NaN()};
+  }
+};
+
+template <class T>
+struct Start {
+  Vectors<T> v;
+  KERF_HOST_DEVICE Sums<T> operator()(std::size_t i, const Scalars<T>& /*unused*/) const {
+    const Complex<T> b = v.b[i];
+    v.x[i] = {};
+    v.r[i] = b;
+    v.p[i] = b;
+    return {b * b, norm(b)};
+  }
+  KERF_HOST_DEVICE static void finish(const Sums<T>& sums, Scalars<T>& s) {
+    s.rho = sums.dot;
+    s.initial_norm = sums.norm;
+  }
+};
+
+template <class T>
+struct FindStep {
+  Vectors<T> v;
+  KERF_HOST_DEVICE Sums<T> operator()(std::size_t i, const Scalars<T>& /*unused*/) const {
+    return {v.p[i] * v.q[i], 0};
+  }
+  KERF_HOST_DEVICE static void finish(const Sums<T>& sums, Scalars<T>& s) {
+    s.gamma = s.rho / sums.dot;
+  }
+};
+
+template <class T>
+struct UpdateResidual {
+  Vectors<T> v;
+  KERF_HOST_DEVICE Sums<T> operator()(std::size_t i, const Scalars<T>& s) const {
+    const Complex<T> r = v.r[i] - s.gamma * v.q[i];
+    v.r[i] = r;
+    return {r * r, norm(r)};
+  }
+  KERF_HOST_DEVICE static void finish(const Sums<T>& sums, Scalars<T>& s) {
+    s.beta = sums.dot / s.rho;
+    s.rho = sums.dot;
+    s.residual = std::sqrt(sums.norm / s.initial_norm);
+  }
+};
+
+template <class T>
+struct Advance {
+  Vectors<T> v;
+  KERF_HOST_DEVICE void operator()(std::size_t i, const Scalars<T>& s) const {
+    const Complex<T> p = v.p[i];
+    const Complex<T> r = v.r[i];
+    v.x[i] = add_product(v.x[i], s.gamma, p);
+    v.p[i] = add_product(r, s.beta, p);
+  }
+};
+
+template <class T, class Space>
+class Solver final : public System {
+ public:
+  Solver(const Problem& problem, std::unique_ptr<Product<T>> product, Space space)
+      : problem_(problem), product_(std::move(product)), space_(std::move(space)) {
+    v_.b = space_.add_vector();
+    v_.x = space_.add_vector();
+    if (problem.solve) {
+      v_.r = space_.add_vector();
+      v_.p = space_.add_vector();
+      v_.q = space_.add_vector();
+    }
+    space_.for_each(SetInput<T>{v_.b, problem});
+  }
+
+  void reset() override { space_.for_each(Poison<T>{v_.x}); }
+
+  Convergence run() override {
+    if (problem_.solve) return solve();
+    product_->apply(v_.b, v_.x);
+    return {};
+  }
+
+  [[nodiscard]] std::vector<Complex<double>> result() const override {
+    auto values = space_.to_host(v_.x);
+    if constexpr (std::is_same_v<T, double>) {
+      return values;
+    } else {
+      std::vector<Complex<double>> wide(values.size());
+      for (std::size_t i = 0; i < wide.size(); ++i) wide[i] = values[i].template as<double>();
+      return wide;
+    }
+  }
+
+ private:
+  Convergence solve() {
+    space_.reduce(Start<T>{v_});
+    Convergence state;
+    // A breakdown makes the residual NaN, which also ends the loop.
+    while (state.residual > problem_.tolerance && state.iterations < problem_.max_iterations) {
+      const Range step("step");
+      product_->apply(v_.p, v_.q);
+      const Range update("update");
+      space_.reduce(FindStep<T>{v_});
+      space_.reduce(UpdateResidual<T>{v_});
+      // A device advances while the residual travels and the host queues the next product.
+      space_.request_residual();
+      space_.for_each(Advance<T>{v_});
+      state = {state.iterations + 1, space_.residual()};
+    }
+    return state;
+  }
+
+  Problem problem_;
+  std::unique_ptr<Product<T>> product_;
+  Space space_;
+  Vectors<T> v_{};
+};
+
+}  // namespace kerf::dda
