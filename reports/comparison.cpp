@@ -11,7 +11,7 @@ KERF_JSON_ENUM(Verdict, "skipped", "new", "same", "faster", "inconclusive", "mis
 KERF_JSON_RECORD(Change, id, where, base_value, new_value, text)
 KERF_JSON_RECORD(SideTime, median_ns, process_medians, outliers)
 KERF_JSON_RECORD(ComparedCase, id, verdict, blocks, reason, ratio, low, high, upper_bound,
-                 threshold, base_time, new_time, changes)
+                 threshold, accepted, base_time, new_time, changes)
 KERF_JSON_RECORD(ComparedSide, name, commit, machine)
 KERF_JSON_RECORD(Comparison, verdict, base_side, new_side, changes, cases, notes)
 

@@ -60,6 +60,8 @@ struct ComparedCase {
   std::optional<double> upper_bound;
   /// As a fraction.
   double threshold = 0;
+  /// The slowdown that the policy accepts, as a fraction. The threshold counts from there.
+  std::optional<double> accepted;
   std::optional<SideTime> base_time;
   std::optional<SideTime> new_time;
   /// The likeliest reason first.

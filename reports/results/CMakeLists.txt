@@ -1,0 +1,2 @@
+kerf_folder_library(kerf_results)
+target_link_libraries(kerf_results PUBLIC kerf_reports)
