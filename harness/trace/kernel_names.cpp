@@ -1,14 +1,11 @@
 #include "harness/trace/kernel_names.hpp"
 
-#include <cxxabi.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cstdlib>
 #include <map>
-#include <memory>
 #include <span>
 
 #include "harness/trace/kernel_signature.hpp"
@@ -223,15 +220,6 @@ void tell_apart(const Group& group, std::size_t rounds) {
 }
 
 }  // namespace
-
-std::string demangle(std::string_view name) {
-  std::string text(name);
-  // Without this check, a kernel called `f` would be demangled as the type float.
-  if (!name.starts_with("_Z")) return text;
-  const std::unique_ptr<char, void (*)(void*)> spelled(
-      abi::__cxa_demangle(text.c_str(), nullptr, nullptr, nullptr), std::free);
-  return spelled ? spelled.get() : text;
-}
 
 std::vector<std::string> short_kernel_names(const std::vector<std::string>& names) {
   // Sorted by full name, so that the result does not depend on the order of `names`.

@@ -1,13 +1,11 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
-namespace kerf {
+#include "harness/trace/names.hpp"
 
-/// The C++ spelling of a mangled name. Any other name is returned as it is.
-std::string demangle(std::string_view name);
+namespace kerf {
 
 /// A short name for each of `names`, which may be mangled. Different kernels get different short
 /// names: each keeps just the scopes and template arguments that tell it from the others.

@@ -1,5 +1,10 @@
 #include "harness/trace/names.hpp"
 
+#include <cxxabi.h>
+
+#include <cstdlib>
+#include <memory>
+
 namespace kerf {
 
 NameId Names::intern(std::string_view name) {
@@ -7,6 +12,15 @@ NameId Names::intern(std::string_view name) {
   const auto id = static_cast<NameId>(names_.size());
   ids_.emplace(names_.emplace_back(name), id);
   return id;
+}
+
+std::string demangle(std::string_view name) {
+  std::string text(name);
+  // Without this check, a kernel called `f` would be demangled as the type float.
+  if (!name.starts_with("_Z")) return text;
+  const std::unique_ptr<char, void (*)(void*)> spelled(
+      abi::__cxa_demangle(text.c_str(), nullptr, nullptr, nullptr), std::free);
+  return spelled ? spelled.get() : text;
 }
 
 std::string_view api_name(std::string_view traced_name) {

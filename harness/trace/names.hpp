@@ -27,6 +27,9 @@ class Names {
   std::unordered_map<std::string_view, NameId> ids_;
 };
 
+/// The C++ spelling of a mangled name. Any other name is returned as it is.
+std::string demangle(std::string_view name);
+
 /// A CUDA call without the suffixes that tracers show: "cudaMemcpy" for "cudaMemcpy_ptds_v7000".
 std::string_view api_name(std::string_view traced_name);
 
