@@ -131,6 +131,11 @@ struct Phases {
   std::int64_t warm_up_ns = 0;
   /// Loading modules and compiling, in any phase.
   std::int64_t compilation_ns = 0;
+  /// The share of the steady state in which the busiest device was not idle.
+  std::optional<double> steady_busy_share;
+  /// Where samples found the host for most of the time before and after.
+  std::optional<std::string> before_function;
+  std::optional<std::string> after_function;
 };
 
 /// One of several processes that work together.

@@ -1,0 +1,2 @@
+kerf_folder_library(kerf_analysis)
+target_link_libraries(kerf_analysis PUBLIC kerf_trace)
