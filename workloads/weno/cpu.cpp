@@ -60,8 +60,11 @@ KERF_VECTOR_CLONES void sweep(Scratch<T>& scratch, const T* value, const T* velo
   }
 #pragma GCC ivdep
   for (std::ptrdiff_t k = first - stride; k < last; ++k) {
-    const auto at = [&](int n) { return Split<T>{plus[k + n * stride], minus[k + n * stride]}; };
-    faces[k] = face_flux(at(-2), at(-1), at(0), at(1), at(2), at(3));
+    FaceStencil<T> face;
+#pragma GCC unroll 6
+    for (int n = 1 - kGhosts; n <= kGhosts; ++n)
+      face.push({plus[k + n * stride], minus[k + n * stride]});
+    faces[k] = face.flux();
   }
   for (std::ptrdiff_t k = first; k < last; ++k) change[k] += gain * (faces[k] - faces[k - stride]);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuda_pipeline_primitives.h>
+
 #include "workloads/weno/device_solver.cuh"
 #include "workloads/weno/tiling.hpp"
 
@@ -8,6 +10,64 @@
 // carrying the last face and the stencil's differences from one point to the next in registers.
 
 namespace kerf::weno {
+
+// Places in a record, after the state.
+inline constexpr int kVelocity = kComponents;
+inline constexpr int kPressure = kComponents + 2;
+
+/// One thread's walk along a line of records, for one component.
+template <class T, int kAxis>
+class Walk {
+ public:
+  __device__ __forceinline__ Walk(const Tiling& tiling, const T* record, T* change, int component,
+                                  T alpha, T gain)
+      : record_stride_(kRecordValues * (kAxis == 0 ? 1 : tiling.pitch.value)),
+        change_stride_(kAxis == 0 ? 1 : tiling.change_pitch),
+        record_(record - kGhosts * record_stride_),
+        change_(change),
+        component_(component),
+        split_(component, kAxis, alpha),
+        gain_(gain) {
+#pragma unroll
+    for (int k = 0; k < 2 * kGhosts; ++k) face_.push(next_flux());
+    behind_ = face_.flux();
+  }
+
+  /// Passes `kPoints` points. Along x it sets their changes, and along y it adds to them.
+  template <int kPoints>
+  __device__ __forceinline__ void pass() {
+    // The stores come last, because the compiler would not move a load above one.
+    T changes[kPoints];
+#pragma unroll
+    for (int k = 0; k < kPoints; ++k) {
+      face_.push(next_flux());
+      const T ahead = face_.flux();
+      changes[k] = gain_ * (ahead - behind_);
+      if (kAxis > 0) changes[k] += change_[k * change_stride_];
+      behind_ = ahead;
+    }
+#pragma unroll
+    for (int k = 0; k < kPoints; ++k) change_[k * change_stride_] = changes[k];
+    change_ += kPoints * change_stride_;
+  }
+
+ private:
+  __device__ __forceinline__ Split<T> next_flux() {
+    const T* record = record_;
+    record_ += record_stride_;
+    return split_(record[component_], record[kVelocity + kAxis], record[kPressure]);
+  }
+
+  int record_stride_;
+  int change_stride_;
+  const T* record_;
+  T* change_;
+  int component_;
+  Splitter<T> split_;
+  T gain_;
+  FaceStencil<T> face_;
+  T behind_;
+};
 
 /// A block's tile in shared memory.
 template <class T>
@@ -23,57 +83,47 @@ class Tile {
 
   /// Fills the records, ghosts included.
   __device__ __forceinline__ void load(const T* field) const {
-    const int left = left_ - tiling_.axes[0].ghosts;
-    const int bottom = bottom_ - tiling_.axes[1].ghosts;
-    const int rows = tiling_.axes[1].points.value + 2 * tiling_.axes[1].ghosts;
-    if (left >= 0 && bottom >= 0 && left + tiling_.pitch.value <= grid_.nx &&
-        bottom + rows <= grid_.ny) {
-      const T* corner = field + grid_.offset(left, bottom);
-      load_records(corner, [&](int i, int j) { return grid_.offset(i, j); });
-    } else {
-      load_records(field, [&](int i, int j) { return locate(grid_, left + i, bottom + j); });
+    // Asynchronous copies keep all of a thread's reads in flight without holding registers.
+#pragma unroll 1
+    for (int index = threadIdx.x; index < tiling_.records; index += kTileThreads) {
+      const T* from = field + source_of(index).offset;
+      T* record = records_ + kRecordValues * index;
+#pragma unroll
+      for (int c = 0; c < kComponents; ++c) {
+        __pipeline_memcpy_async(record + c, from + c * grid_.points(), sizeof(T));
+      }
+    }
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
+    if (grid_.boundary == Boundary::wall) reflect_ghosts();
+#pragma unroll 1
+    for (int index = threadIdx.x; index < tiling_.records; index += kTileThreads) {
+      T* record = records_ + kRecordValues * index;
+      const Primitives<T> flow = primitives(read(record, 1, 0));
+      record[kVelocity] = flow.velocity[0];
+      record[kVelocity + 1] = flow.velocity[1];
+      record[kPressure] = flow.pressure;
     }
   }
 
-  /// The sweep along x sets the changes, and the one along y adds to them.
   template <int kAxis>
   __device__ __forceinline__ void sweep(T alpha, T gain) const {
     const TileAxis& along = tiling_.axes[kAxis];
     const Divisor& lines = tiling_.axes[1 - kAxis].points;
     const int component = threadIdx.x / kThreadsPerComponent;
-    const Splitter<T> split(component, kAxis, alpha);
-    const int record_stride = kRecordValues * (kAxis == 0 ? 1 : tiling_.pitch.value);
-    const int change_stride = kAxis == 0 ? 1 : tiling_.change_pitch;
-
     for (int run = threadIdx.x % kThreadsPerComponent; run < along.runs;
          run += kThreadsPerComponent) {
       const int line = run - lines.quotient(run) * lines.value;
       const int first = lines.quotient(run) * along.run_length;
-      const int length = min(along.run_length, along.points.value - first);
+      const unsigned length = min(along.run_length, along.points.value - first);
       const int i = kAxis == 0 ? first : line;
       const int j = kAxis == 0 ? line : first;
-      const T* record = record_at(i, j) - kGhosts * record_stride;
-      T* change = change_at(i, j, component);
-      const auto next = [&] {
-        const Split<T> flux =
-            split(record[component], record[kVelocity + kAxis], record[kPressure]);
-        record += record_stride;
-        return flux;
-      };
-
-      Split<T> fluxes[kLongestRun + 2 * kGhosts];
-#pragma unroll
-      for (int k = 0; k < 2 * kGhosts; ++k) fluxes[k] = next();
-      T behind = face_flux(fluxes);
-#pragma unroll
-      for (int k = 1; k <= kLongestRun; ++k) {
-        fluxes[k + 2 * kGhosts - 1] = next();
-        const T ahead = face_flux(fluxes + k);
-        *change = kAxis == 0 ? gain * (ahead - behind) : *change + gain * (ahead - behind);
-        if (k == length) break;
-        behind = ahead;
-        change += change_stride;
-      }
+      Walk<T, kAxis> walk(tiling_, record_at(i, j), change_at(i, j, component), component, alpha,
+                          gain);
+#pragma unroll 1
+      for (int k = length / kUnrolled; k > 0; --k) walk.template pass<kUnrolled>();
+#pragma unroll 1
+      for (int k = length % kUnrolled; k > 0; --k) walk.template pass<1>();
     }
   }
 
@@ -108,36 +158,23 @@ class Tile {
   }
 
  private:
-  static constexpr int kVelocity = kComponents;
-  static constexpr int kPressure = kComponents + 2;
-  /// Points that a thread asks for before it waits for the first: enough for a full tile.
-  static constexpr int kBatch = 7;
+  /// Enough to fill the pipelines. Whole runs, unrolled, would overflow the instruction cache.
+  static constexpr int kUnrolled = 4;
 
-  template <class Locate>
-  __device__ __forceinline__ void load_records(const T* field, Locate source_of) const {
-    for (int first = threadIdx.x; first < tiling_.records; first += kBatch * kTileThreads) {
-      decltype(source_of(0, 0)) sources[kBatch];
-#pragma unroll
-      for (int k = 0; k < kBatch; ++k) {
-        const int index = min(first + k * kTileThreads, tiling_.records - 1);
-        const int j = tiling_.pitch.quotient(index);
-        sources[k] = source_of(index - j * tiling_.pitch.value, j);
-      }
-      State<T> states[kBatch];
-#pragma unroll
-      for (int k = 0; k < kBatch; ++k) states[k] = read(field, grid_.points(), sources[k]);
-#pragma unroll
-      for (int k = 0; k < kBatch; ++k) {
-        const int index = first + k * kTileThreads;
-        const Primitives<T> flow = primitives(states[k]);
-        if (index >= tiling_.records) continue;
-        T* record = records_ + kRecordValues * index;
-#pragma unroll
-        for (int c = 0; c < kComponents; ++c) record[c] = states[k][c];
-        record[kVelocity] = flow.velocity[0];
-        record[kVelocity + 1] = flow.velocity[1];
-        record[kPressure] = flow.pressure;
-      }
+  __device__ __forceinline__ Source source_of(int index) const {
+    const int row = tiling_.pitch.quotient(index);
+    const int column = index - row * tiling_.pitch.value;
+    return locate(grid_, left_ - tiling_.axes[0].ghosts + column,
+                  bottom_ - tiling_.axes[1].ghosts + row);
+  }
+
+  __device__ __forceinline__ void reflect_ghosts() const {
+#pragma unroll 1
+    for (int index = threadIdx.x; index < tiling_.records; index += kTileThreads) {
+      T* record = records_ + kRecordValues * index;
+      const State<T> state = reflected(read(record, 1, 0), source_of(index));
+      record[1] = state[1];
+      record[2] = state[2];
     }
   }
 
@@ -159,17 +196,17 @@ __global__ void __launch_bounds__(kTileThreads, kResidentTiles * sizeof(double) 
   const bool last = stage.index == kStages - 1;
   const T alpha = alphas[stage.index];
 
-  // The first stage gives its input the whole weight, so any `starts` will do.
+  tile.load(stage.input);
+  if (tiling.axes[0].runs == 0) tile.clear_changes();
+  __syncthreads();
+  tile.template sweep<0>(alpha, scheme.gain[0]);
+  // These arrive during the next sweep. The first stage gives them no weight.
   State<T> starts[kPointsPerThread] = {};
   if (stage.index > 0) {
     tile.for_own_points([&](int k, int, int, std::size_t offset) {
       starts[k] = read(stage.start, points, offset);
     });
   }
-  tile.load(stage.input);
-  if (tiling.axes[0].runs == 0) tile.clear_changes();
-  __syncthreads();
-  tile.template sweep<0>(alpha, scheme.gain[0]);
   __syncthreads();
   tile.template sweep<1>(alpha, scheme.gain[1]);
   __syncthreads();

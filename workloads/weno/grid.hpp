@@ -70,18 +70,23 @@ KERF_HOST_DEVICE State<T> read(const T* field, std::size_t points, std::size_t o
   return {first[0], first[points], first[2 * points], first[3 * points]};
 }
 
+/// What the point that `source` stands for holds, given the state at `source.offset`.
 template <class T>
-KERF_HOST_DEVICE State<T> read(const T* field, std::size_t points, const Source& source) {
-  const State<T> state = read(field, points, source.offset);
+KERF_HOST_DEVICE State<T> reflected(const State<T>& state, const Source& source) {
   return {state[0], source.reversed_x ? -state[1] : state[1],
           source.reversed_y ? -state[2] : state[2], state[kEnergy]};
+}
+
+template <class T>
+KERF_HOST_DEVICE State<T> read(const T* field, std::size_t points, const Source& source) {
+  return reflected(read(field, points, source.offset), source);
 }
 
 /// What a stage needs to know of the discretisation.
 template <class T>
 struct Scheme {
   Grid grid;
-  /// For each axis, what turns the difference of two `face_flux` into its part of dt L.
+  /// For each axis, what turns the difference of two faces' fluxes into its part of dt L.
   std::array<T, 2> gain;
 };
 

@@ -42,7 +42,8 @@ KERF_HOST_DEVICE T wave_speed(const State<T>& state) {
   const Primitives<T> flow = primitives(state);
   const T u = std::abs(flow.velocity[0]);
   const T v = std::abs(flow.velocity[1]);
-  return (u > v ? u : v) + std::sqrt(T(kGamma) * flow.pressure * reciprocal(state[0]));
+  const T stiffness = T(kGamma) * flow.pressure;
+  return (u > v ? u : v) + stiffness * reciprocal_sqrt(stiffness * state[0]);
 }
 
 /// F + alpha U and F - alpha U. These are twice the textbook's F+ and F-, to save the halving.
@@ -73,52 +74,80 @@ class Splitter {
   T alpha_;
 };
 
-/// (epsilon + smoothness indicator)^2 of a three-point stencil, up to a common factor.
+/// Five values a to e in a row, with their differences. A walk along a line computes each
+/// difference once, for all the stencils that hold it.
 template <class T>
-KERF_HOST_DEVICE T roughness(T curvature, T slope) {
-  // The indicator is scaled by 4 here, and by 4 more through the doubled fluxes.
-  constexpr T epsilon = T(16 * 1e-6);
-  const T indicator = slope * slope + (T(13.0 / 3) * curvature * curvature + epsilon);
-  return indicator * indicator;
-}
+class FivePoints {
+ public:
+  /// Drops `a`, and takes `next` as `e`.
+  KERF_HOST_DEVICE void push(T next) {
+    const T step = next - values_[2];
+    const T curve = step - steps_[2];
+    values_ = {values_[1], values_[2], next};
+    steps_ = {steps_[1], steps_[2], step};
+    twists_ = {twists_[1], curve - curves_[2]};
+    curves_ = {curves_[1], curves_[2], curve};
+    floors_ = {floors_[1], floors_[2], T(4.0 / 3) * curve * curve + kEpsilon};
+  }
 
-/// The value at the face between `c` and `d`, from upwind on the side of `a`.
-///
-/// It is written in differences, which a compiler shares between the faces of an unrolled line,
-/// and over a common denominator, which leaves one division of the four. In float that holds for
-/// jumps in the flux of up to about 1000.
-template <class T>
-KERF_HOST_DEVICE T reconstruct(T a, T b, T c, T d, T e) {
-  const T ab = b - a;
-  const T bc = c - b;
-  const T cd = d - c;
-  const T de = e - d;
-  const T curve0 = bc - ab;
-  const T curve1 = cd - bc;
-  const T curve2 = de - cd;
-  const T rough0 = roughness(curve0, curve0 + 2 * bc);
-  const T rough1 = roughness(curve1, bc + cd);
-  const T rough2 = roughness(curve2, curve2 - 2 * cd);
-  // The weights are as rough1 rough2 : 6 rough0 rough2 : 3 rough0 rough1. The outer candidates
-  // enter through their distances from the middle one, which are third differences.
-  const T weights = rough1 * (rough2 + 3 * rough0) + 6 * (rough0 * rough2);
-  const T outer = rough1 * (rough2 * (curve0 - curve1) + T(1.5) * (rough0 * (curve1 - curve2)));
-  return c + T(1.0 / 3) * (outer * reciprocal(weights) + (cd + T(0.5) * bc));
-}
+  /// The WENO value at the face between `c` and `d`, or with `kBackwards`, between `c` and `b`.
+  template <bool kBackwards>
+  [[nodiscard]] KERF_HOST_DEVICE T reconstruct() const {
+    const T bc = steps_[0];
+    const T cd = steps_[1];
+    // (epsilon + smoothness indicator)^2 of the three-point stencils, with the squares multiplied
+    // out so that the part that depends on curvature alone can be shared.
+    const T left = squared(floors_[0] + bc * (bc + curves_[0]));
+    const T middle = squared(floors_[1] + bc * cd);
+    const T right = squared(floors_[2] + cd * (cd - curves_[2]));
+    return kBackwards ? values_[0] - blend(right, middle, left, twists_[1], twists_[0], cd, bc)
+                      : values_[0] + blend(left, middle, right, twists_[0], twists_[1], bc, cd);
+  }
 
-/// Twice the numerical flux through the face between `c` and `d`.
-template <class T>
-KERF_HOST_DEVICE T face_flux(Split<T> a, Split<T> b, Split<T> c, Split<T> d, Split<T> e,
-                             Split<T> f) {
-  return reconstruct(a.plus, b.plus, c.plus, d.plus, e.plus) +
-         reconstruct(f.minus, e.minus, d.minus, c.minus, b.minus);
-}
+ private:
+  /// The scheme's 1e-6, for indicators of doubled fluxes.
+  static constexpr T kEpsilon = T(4e-6);
 
-/// The same, from six points in a row.
+  KERF_HOST_DEVICE static T squared(T x) { return x * x; }
+
+  /// The weighted mean of the three candidates, less `c`. Over a common denominator the weights
+  /// need one division in place of four; in float that holds for jumps in flux of up to 1000.
+  KERF_HOST_DEVICE static T blend(T upwind, T middle, T downwind, T upwind_twist, T downwind_twist,
+                                  T upwind_step, T downwind_step) {
+    const T weights = middle * (downwind + 3 * upwind) + 6 * (upwind * downwind);
+    // The outer candidates differ from the middle one by a third and a sixth of their twists.
+    const T outer = middle * (downwind * upwind_twist + T(1.5) * (upwind * downwind_twist));
+    return T(1.0 / 3) * ((downwind_step + T(0.5) * upwind_step) - outer * reciprocal(weights));
+  }
+
+  std::array<T, 3> values_{};  ///< c, d and e
+  std::array<T, 3> steps_{};   ///< c - b, d - c and e - d
+  std::array<T, 3> curves_{};  ///< Second differences about b, c and d
+  std::array<T, 3> floors_{};  ///< What each curve and epsilon add to an indicator
+  std::array<T, 2> twists_{};  ///< Third differences
+};
+
+/// The last six points of a walk along a line.
 template <class T>
-KERF_HOST_DEVICE T face_flux(const Split<T>* line) {
-  return face_flux(line[0], line[1], line[2], line[3], line[4], line[5]);
-}
+class FaceStencil {
+ public:
+  KERF_HOST_DEVICE void push(Split<T> next) {
+    plus_.push(newest_plus_);
+    newest_plus_ = next.plus;
+    minus_.push(next.minus);
+  }
+
+  /// Twice the numerical flux through the face in their middle.
+  [[nodiscard]] KERF_HOST_DEVICE T flux() const {
+    return plus_.template reconstruct<false>() + minus_.template reconstruct<true>();
+  }
+
+ private:
+  // Each half of the flux leaves out the point that is farthest downwind.
+  FivePoints<T> plus_;
+  FivePoints<T> minus_;
+  T newest_plus_ = 0;
+};
 
 /// The result of a Runge-Kutta stage, from the step's `start`, the stage's `input`, and `change`,
 /// which is dt L(input). As an increment, it keeps totals although 1/3 and 2/3 are rounded.

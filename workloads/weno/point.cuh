@@ -37,7 +37,8 @@ template <class T>
 __device__ __forceinline__ T change_along(const Scheme<T>& scheme, const Stencil<T>& stencil,
                                           int component, int axis, T alpha) {
   const Splitter<T> split(component, axis, alpha);
-  Split<T> line[2 * kGhosts + 1];
+  FaceStencil<T> face;
+  T behind = 0;
 #pragma unroll
   for (int k = 0; k <= 2 * kGhosts; ++k) {
     const State<T>& state = stencil[k];
@@ -46,9 +47,10 @@ __device__ __forceinline__ T change_along(const Scheme<T>& scheme, const Stencil
     T value = state[0];
 #pragma unroll
     for (int c = 1; c < kComponents; ++c) value = c == component ? state[c] : value;
-    line[k] = split(value, axis == 0 ? flow.velocity[0] : flow.velocity[1], flow.pressure);
+    if (k == 2 * kGhosts) behind = face.flux();
+    face.push(split(value, axis == 0 ? flow.velocity[0] : flow.velocity[1], flow.pressure));
   }
-  return (axis == 0 ? scheme.gain[0] : scheme.gain[1]) * (face_flux(line + 1) - face_flux(line));
+  return (axis == 0 ? scheme.gain[0] : scheme.gain[1]) * (face.flux() - behind);
 }
 
 /// The work along one axis in a stage, on a field whose ghost layers the host has filled.

@@ -14,6 +14,9 @@ constexpr int kCostToStartRun = 130;
 constexpr int kCostToSweepPoint = 66;
 constexpr int kCostToStorePoint = 50;
 
+/// Longer runs gain little, and would slow the search.
+constexpr int kLongestRun = 32;
+
 int sweep_cost(const TileAxis& axis) {
   return divide_up(axis.runs, kThreadsPerComponent) *
          (kCostToStartRun + axis.run_length * kCostToSweepPoint);
@@ -37,8 +40,9 @@ double cost(const Tiling& tiling, int multiprocessors) {
                     sweep_cost(x) + sweep_cost(y) +
                     divide_up(x.points.value * y.points.value, kTileThreads) * kCostToStorePoint;
   const std::size_t turns = (tiling.tiles + multiprocessors - 1) / multiprocessors;
-  // One more turn stands for the latency that the first and last blocks cannot hide.
-  return static_cast<double>(turns + 1) * block;
+  // Blocks that run together hide much of each other's latency, but not all.
+  const std::size_t waves = (turns + kResidentTiles - 1) / kResidentTiles;
+  return static_cast<double>(turns + waves) * block;
 }
 
 }  // namespace

@@ -13,7 +13,6 @@ namespace kerf::weno {
 
 inline constexpr int kTileThreads = 128;
 inline constexpr int kThreadsPerComponent = kTileThreads / kComponents;
-inline constexpr int kLongestRun = 16;
 inline constexpr int kPointsPerThread = 4;
 /// Blocks that share a multiprocessor, so that some compute while others wait for memory.
 inline constexpr int kResidentTiles = 3;

@@ -14,9 +14,8 @@ constexpr std::int64_t kStepsInGraph = 32;
 
 template <class T>
 Tiling tiling_for_this_device(const Grid& grid) {
-  const int share = device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) / kResidentTiles -
+  const int bytes = device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) / kResidentTiles -
                     device_attribute(cudaDevAttrReservedSharedMemoryPerBlock);
-  const int bytes = std::min(share, device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin));
   check(cudaFuncSetAttribute(fused_stage<T>, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
         "reserve shared memory");
   return choose_tiling(grid, device_attribute(cudaDevAttrMultiProcessorCount), bytes / sizeof(T));
