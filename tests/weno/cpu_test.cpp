@@ -154,10 +154,11 @@ TEST(WenoTiling, FitsAndCoversAnyGridOnSmallAndLargeDevices) {
   }
 }
 
-TEST(WenoTiling, DividesExactly) {
-  for (int divisor = 1; divisor < 600; ++divisor) {
-    for (int number = 0; number < 8192; ++number) {
-      ASSERT_EQ(Divisor(divisor).quotient(number), number / divisor);
+TEST(WenoTiling, PlacesEveryIndexOfATileExactly) {
+  for (int length = 1; length < 600; ++length) {
+    for (int index = 0; index < 8192; ++index) {
+      const auto [column, row] = RowLength(length).place(index);
+      ASSERT_TRUE(column == index % length && row == index / length) << index << " / " << length;
     }
   }
 }

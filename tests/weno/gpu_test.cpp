@@ -1,4 +1,8 @@
+#include <kerf/cuda.hpp>
+
+#include "tests/support/gpu.hpp"
 #include "tests/weno/variants.hpp"
+#include "workloads/weno/run_case.hpp"
 
 namespace kerf::weno {
 namespace {
@@ -20,6 +24,34 @@ INSTANTIATE_TEST_SUITE_P(Gpu, WenoVariant,
                                          Subject{"tuned_fp32", make_tuned<float>, nullptr, true},
                                          Subject{"tuned_fp64", nullptr, make_tuned<double>, true}),
                          testing::PrintToStringParamName());
+
+std::size_t pending_launch_limit() {
+  std::size_t limit = 0;
+  check(cudaDeviceGetLimit(&limit, cudaLimitDevRuntimePendingLaunchCount), "read the limit");
+  return limit;
+}
+
+TEST(WenoDynamic, AChildThatFailsToLaunchFailsTheRunAndTheLimitIsRestored) {
+  KERF_REQUIRE_GPU();
+  const std::size_t usual_limit = pending_launch_limit();
+  const weno::Setup setup = rough_setup({103, 103});
+  const HostField<float> initial = rough_field<float>(setup.grid);
+  const Stream stream;
+  {
+    const auto solver = make_dynamic(setup, initial.span(), stream.get());
+    check(cudaDeviceSetLimit(cudaLimitDevRuntimePendingLaunchCount, usual_limit / 2),
+          "lower the limit");
+    solver->reset();
+    try {
+      solver->run();
+      ADD_FAILURE() << "the run passed";
+    } catch (const CudaError& error) {
+      EXPECT_TRUE(std::string(error.what()).starts_with("cannot launch a child grid"))
+          << error.what();
+    }
+  }
+  EXPECT_EQ(pending_launch_limit(), usual_limit);
+}
 
 }  // namespace
 }  // namespace kerf::weno

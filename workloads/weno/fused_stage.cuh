@@ -81,40 +81,67 @@ class Tile {
         records_(shared),
         changes_(shared + kRecordValues * tiling.records) {}
 
-  /// Fills the records, ghosts included.
-  __device__ __forceinline__ void load(const T* field) const {
-    // Asynchronous copies keep all of a thread's reads in flight without holding registers.
+  /// Starts to copy the states into the records, ghosts included. Asynchronous copies keep all of
+  /// a thread's reads in flight without holding registers.
+  __device__ __forceinline__ void request(const T* field) const {
+    const auto copy_from = [&](const T* origin, auto offset_of) {
 #pragma unroll 1
-    for (int index = threadIdx.x; index < tiling_.records; index += kTileThreads) {
-      const T* from = field + source_of(index).offset;
-      T* record = records_ + kRecordValues * index;
+      for (int index = threadIdx.x; index < tiling_.records; index += kTileThreads) {
+        const auto [column, row] = tiling_.pitch.place(index);
+        const T* from = origin + offset_of(column, row);
+        T* record = records_ + kRecordValues * index;
 #pragma unroll
-      for (int c = 0; c < kComponents; ++c) {
-        __pipeline_memcpy_async(record + c, from + c * grid_.points(), sizeof(T));
+        for (int c = 0; c < kComponents; ++c, from += grid_.points()) {
+          __pipeline_memcpy_async(record + c, from, sizeof(T));
+        }
       }
+    };
+    const auto& [x, y] = tiling_.axes;
+    const int left = left_ - x.ghosts;
+    const int bottom = bottom_ - y.ghosts;
+    if (left >= 0 && bottom >= 0 && left + tiling_.pitch.value <= grid_.nx &&
+        bottom_ + y.points.value + y.ghosts <= grid_.ny) {
+      copy_from(field + grid_.offset(left, bottom),
+                [&](int i, int j) { return grid_.offset(i, j); });
+    } else {
+      copy_from(field, [&](int column, int row) { return source_of(column, row).offset; });
     }
     __pipeline_commit();
+  }
+
+  /// Waits for the records that this thread requested, and fills in the rest of them.
+  __device__ __forceinline__ void complete() const {
     __pipeline_wait_prior(0);
     if (grid_.boundary == Boundary::wall) reflect_ghosts();
 #pragma unroll 1
-    for (int index = threadIdx.x; index < tiling_.records; index += kTileThreads) {
-      T* record = records_ + kRecordValues * index;
-      const Primitives<T> flow = primitives(read(record, 1, 0));
-      record[kVelocity] = flow.velocity[0];
-      record[kVelocity + 1] = flow.velocity[1];
-      record[kPressure] = flow.pressure;
+    for (int first = threadIdx.x; first < tiling_.records; first += kBatch * kTileThreads) {
+      T* records = records_ + kRecordValues * first;
+      const auto exists = [&](int k) { return first + k * kTileThreads < tiling_.records; };
+      Primitives<T> flows[kBatch];
+#pragma unroll
+      for (int k = 0; k < kBatch; ++k) {
+        flows[k] = primitives(read(records, 1, exists(k) ? k * kTileThreads * kRecordValues : 0));
+      }
+#pragma unroll
+      for (int k = 0; k < kBatch; ++k) {
+        if (!exists(k)) break;
+        T* record = records + k * kTileThreads * kRecordValues;
+        record[kVelocity] = flows[k].velocity[0];
+        record[kVelocity + 1] = flows[k].velocity[1];
+        record[kPressure] = flows[k].pressure;
+      }
     }
   }
 
   template <int kAxis>
   __device__ __forceinline__ void sweep(T alpha, T gain) const {
     const TileAxis& along = tiling_.axes[kAxis];
-    const Divisor& lines = tiling_.axes[1 - kAxis].points;
+    const RowLength& lines = tiling_.axes[1 - kAxis].points;
     const int component = threadIdx.x / kThreadsPerComponent;
     for (int run = threadIdx.x % kThreadsPerComponent; run < along.runs;
          run += kThreadsPerComponent) {
-      const int line = run - lines.quotient(run) * lines.value;
-      const int first = lines.quotient(run) * along.run_length;
+      const auto [line, run_in_line] = lines.place(run);
+      const int first = run_in_line * along.run_length;
       const unsigned length = min(along.run_length, along.points.value - first);
       const int i = kAxis == 0 ? first : line;
       const int j = kAxis == 0 ? line : first;
@@ -129,6 +156,7 @@ class Tile {
 
   /// Stands in for the sweep along x.
   __device__ void clear_changes() const {
+#pragma unroll 1
     for (int k = threadIdx.x; k < kComponents * tiling_.change_plane(); k += kTileThreads) {
       changes_[k] = 0;
     }
@@ -137,14 +165,12 @@ class Tile {
   /// Calls `visit(k, i, j, offset)` for the k-th of the points that this thread updates.
   template <class Visit>
   __device__ __forceinline__ void for_own_points(Visit visit) const {
-    const Divisor& width = tiling_.axes[0].points;
+    const RowLength& width = tiling_.axes[0].points;
     const int columns = grid_.nx - left_;
     const int rows = min(tiling_.axes[1].points.value, grid_.ny - bottom_);
 #pragma unroll
     for (int k = 0; k < kPointsPerThread; ++k) {
-      const int point = threadIdx.x + k * kTileThreads;
-      const int j = width.quotient(point);
-      const int i = point - j * width.value;
+      const auto [i, j] = width.place(threadIdx.x + k * kTileThreads);
       if (i < columns && j < rows) visit(k, i, j, grid_.offset(left_ + i, bottom_ + j));
     }
   }
@@ -160,19 +186,20 @@ class Tile {
  private:
   /// Enough to fill the pipelines. Whole runs, unrolled, would overflow the instruction cache.
   static constexpr int kUnrolled = 4;
+  /// Records whose divisions overlap.
+  static constexpr int kBatch = 4;
 
-  __device__ __forceinline__ Source source_of(int index) const {
-    const int row = tiling_.pitch.quotient(index);
-    const int column = index - row * tiling_.pitch.value;
-    return locate(grid_, left_ - tiling_.axes[0].ghosts + column,
-                  bottom_ - tiling_.axes[1].ghosts + row);
+  __device__ __forceinline__ Source source_of(int column, int row) const {
+    const auto& [x, y] = tiling_.axes;
+    return locate(grid_, left_ - x.ghosts + column, bottom_ - y.ghosts + row);
   }
 
   __device__ __forceinline__ void reflect_ghosts() const {
 #pragma unroll 1
     for (int index = threadIdx.x; index < tiling_.records; index += kTileThreads) {
       T* record = records_ + kRecordValues * index;
-      const State<T> state = reflected(read(record, 1, 0), source_of(index));
+      const auto [column, row] = tiling_.pitch.place(index);
+      const State<T> state = reflected(read(record, 1, 0), source_of(column, row));
       record[1] = state[1];
       record[2] = state[2];
     }
@@ -196,17 +223,18 @@ __global__ void __launch_bounds__(kTileThreads, kResidentTiles * sizeof(double) 
   const bool last = stage.index == kStages - 1;
   const T alpha = alphas[stage.index];
 
-  tile.load(stage.input);
-  if (tiling.axes[0].runs == 0) tile.clear_changes();
-  __syncthreads();
-  tile.template sweep<0>(alpha, scheme.gain[0]);
-  // These arrive during the next sweep. The first stage gives them no weight.
+  tile.request(stage.input);
+  // The first stage gives these no weight.
   State<T> starts[kPointsPerThread] = {};
   if (stage.index > 0) {
     tile.for_own_points([&](int k, int, int, std::size_t offset) {
       starts[k] = read(stage.start, points, offset);
     });
   }
+  if (tiling.axes[0].runs == 0) tile.clear_changes();
+  tile.complete();
+  __syncthreads();
+  tile.template sweep<0>(alpha, scheme.gain[0]);
   __syncthreads();
   tile.template sweep<1>(alpha, scheme.gain[1]);
   __syncthreads();

@@ -23,7 +23,9 @@ struct Grid {
   [[nodiscard]] constexpr std::size_t points() const { return static_cast<std::size_t>(nx) * ny; }
   [[nodiscard]] constexpr std::size_t values() const { return kComponents * points(); }
   [[nodiscard]] constexpr std::size_t offset(int i, int j) const {
-    return static_cast<std::size_t>(j) * nx + i;
+    // With unsigned factors, this is one instruction on a GPU.
+    return std::size_t{static_cast<unsigned>(j)} * static_cast<unsigned>(nx) +
+           static_cast<unsigned>(i);
   }
   /// False where every stencil along `axis` repeats one point, so that its fluxes cancel exactly.
   [[nodiscard]] constexpr bool varies_along(int axis) const {

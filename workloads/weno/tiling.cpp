@@ -28,7 +28,7 @@ TileAxis cut_into_runs(int points, int lines) {
     const int runs_in_line = divide_up(points, length);
     // When a warp holds many runs of one line, an even length starts them in the same banks.
     if (length % 2 == 0 && runs_in_line > 2 && lines < kThreadsPerComponent / 2) continue;
-    const TileAxis candidate{Divisor(points), kGhosts, length, runs_in_line * lines};
+    const TileAxis candidate{RowLength(points), kGhosts, length, runs_in_line * lines};
     if (length == 1 || sweep_cost(candidate) < sweep_cost(best)) best = candidate;
   }
   return best;
@@ -50,9 +50,9 @@ double cost(const Tiling& tiling, int multiprocessors) {
 Tiling tiling_of(const Grid& grid, int width, int height) {
   Tiling tiling;
   auto& [x, y] = tiling.axes;
-  x = grid.varies_along(0) ? cut_into_runs(width, height) : TileAxis{Divisor(width)};
-  y = grid.varies_along(1) ? cut_into_runs(height, width) : TileAxis{Divisor(height)};
-  tiling.pitch = Divisor((width + 2 * x.ghosts) | 1);
+  x = grid.varies_along(0) ? cut_into_runs(width, height) : TileAxis{RowLength(width)};
+  y = grid.varies_along(1) ? cut_into_runs(height, width) : TileAxis{RowLength(height)};
+  tiling.pitch = RowLength((width + 2 * x.ghosts) | 1);
   tiling.records = tiling.pitch.value * (height + 2 * y.ghosts);
   tiling.change_pitch = width | 1;
   tiling.tiles_across = divide_up(grid.nx, width);

@@ -20,20 +20,28 @@ inline constexpr int kResidentTiles = 3;
 /// is odd, neighbouring points lie in different banks.
 inline constexpr int kRecordValues = kComponents + 3;
 
-/// Divides numbers below 2^16 by a number below 2^15, with one multiplication.
-struct Divisor {
-  int value = 1;
-  std::uint32_t magic = 0;
+/// The length of a table's rows, which finds an index's place with no division.
+struct RowLength {
+  struct Place {
+    int column;
+    int row;
+  };
 
-  constexpr Divisor() = default;
-  constexpr explicit Divisor(int divisor) : value(divisor), magic((1U << 31) / divisor + 1) {}
-  [[nodiscard]] constexpr int quotient(int number) const {
-    return static_cast<int>(std::uint64_t{2U * number} * magic >> 32);
+  int value = 1;
+  std::uint32_t inverse = 0;
+
+  constexpr RowLength() = default;
+  constexpr explicit RowLength(int length) : value(length), inverse((1U << 31) / length + 1) {}
+
+  /// Exact while `index * value` is below 2^31.
+  [[nodiscard]] constexpr Place place(int index) const {
+    const int row = static_cast<int>(std::uint64_t{2U * index} * inverse >> 32);
+    return {index - row * value, row};
   }
 };
 
 struct TileAxis {
-  Divisor points;
+  RowLength points;
   /// Zero on an axis that is not swept.
   int ghosts = 0;
   int run_length = 1;
@@ -44,7 +52,7 @@ struct TileAxis {
 struct Tiling {
   std::array<TileAxis, 2> axes;
   /// Records in a row, ghosts included. It is odd, so that rows start in different banks.
-  Divisor pitch;
+  RowLength pitch;
   int records = 0;
   int change_pitch = 0;
   unsigned tiles_across = 0;
