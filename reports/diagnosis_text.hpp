@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "reports/diagnosis.hpp"
 
@@ -8,5 +9,8 @@ namespace kerf {
 
 /// The answer for a terminal: one screen of 100 columns.
 std::string to_text(const Diagnosis& diagnosis);
+
+/// The paragraphs that the answer opens with: the whole run and, if there is one, its timeline.
+std::vector<std::string> overview(const Diagnosis& diagnosis);
 
 }  // namespace kerf

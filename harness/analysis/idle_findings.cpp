@@ -13,6 +13,8 @@ constexpr std::int64_t kQueuedGapNs = 1'500;
 /// From the return of a launch call to the start of its operation on an idle device.
 constexpr std::int64_t kLaunchLatencyNs = 2'000;
 
+constexpr std::int64_t kLibraryStartNs = 20'000'000;
+
 bool is_read_back(const GpuOp* op) {
   return op && op->kind == OpKind::memcpy && op->direction == Direction::d2h && op->bytes >= 0 &&
          op->bytes < kBulkBytes;
@@ -47,7 +49,11 @@ bool IdleFinder::claim(const Piece& piece, const IdleGap& gap, bool compiles) {
   const std::int64_t ns = piece.time.length();
   const PathId path = gap.is_short ? gap.path : piece.path;
   if (piece.cause == Cause::profiler) return true;
-  if (piece.cause == Cause::allocation) {
+  // A library starts itself, and loads its code, with a cudaFree that frees nothing.
+  const bool starts_library = piece.cause == Cause::allocation && ns > kLibraryStartNs &&
+                              piece.time.start < context_.steady_start_ns &&
+                              index_.name(piece.activity).ends_with("Free");
+  if (piece.cause == Cause::allocation && !starts_library) {
     allocations_.add(piece.time, ns, path, piece.activity);
     if (piece.time.start < context_.steady_start_ns) warm_up_allocation_ns_ += ns;
     return true;
@@ -59,7 +65,7 @@ bool IdleFinder::claim(const Piece& piece, const IdleGap& gap, bool compiles) {
   const bool slow_first_launch = piece.cause == Cause::launch && ns > kShortGapNs &&
                                  piece.call == gap.launch && kernel_name(gap.after) != 0 &&
                                  index_.is_first_launch(*gap.after);
-  if (piece.cause == Cause::module_loading || compiling || slow_first_launch) {
+  if (piece.cause == Cause::module_loading || compiling || slow_first_launch || starts_library) {
     first_launches_.add(piece.time, ns, path, kernel_name(gap.after));
     return true;
   }

@@ -51,6 +51,17 @@ void note_health(const Health& health, Notes& notes) {
   if (!faults.empty()) notes.push_back(fmt::format("Of the records, {}.", faults));
 }
 
+void note_unexplained(const Diagnosis& diagnosis, Notes& notes) {
+  for (const Timeline& timeline : diagnosis.timelines) {
+    const auto cause = timeline.idle_by_cause.find("unexplained");
+    if (cause == timeline.idle_by_cause.end() || cause->second <= timeline.span_ns / 10) continue;
+    notes.emplace_back(
+        "Unexplained time has no launch call on record, or work that was launched and did not "
+        "start. Another process may have had the GPU, or the trace may lack some records.");
+    return;
+  }
+}
+
 void note_blind_waits(std::span<const TimelineAnalysis> analyses, Notes& notes) {
   for (const TimelineAnalysis& analysis : analyses) {
     if (analysis.blind_wait_ns < finding_floor_ns(analysis.timeline.span_ns)) continue;
@@ -122,6 +133,7 @@ std::vector<std::string> write_notes(std::span<const Trace> traces,
   Notes notes;
   note_traces(traces, notes);
   note_health(diagnosis.health, notes);
+  note_unexplained(diagnosis, notes);
   note_blind_waits(analyses, notes);
   note_checks(diagnosis, options, notes);
   return notes;

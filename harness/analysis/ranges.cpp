@@ -114,19 +114,16 @@ void find_unsynchronized_range(FindingContext& context) {
   if (sums.empty()) return;
   const auto& [path, sum] = *std::ranges::max_element(
       sums, {}, [](const auto& entry) { return entry.second.hidden_ns(); });
-  context.add(
-      {.id = "unsynchronized_range",
-       .where = context.places.range(path),
-       .evidence = {{"host_ns", sum.host_ns},
-                    {"gpu_ns", sum.gpu_ns},
-                    {"mean_lag_ns", sum.late.mean_ns()}},
-       .summary =
-           fmt::format("The range ends before its work does: a host timer around it reads {} "
-                       "for {} of GPU work.",
-                       format_duration(sum.host_ns), format_duration(sum.gpu_ns)),
-       .advice = "This costs nothing. To time the range, use CUDA events or synchronise before the "
-                 "timer stops."},
-      sum.late);
+  context.add({.id = "unsynchronized_range",
+               .where = context.places.range(path),
+               .evidence = {{"host_ns", sum.host_ns},
+                            {"gpu_ns", sum.gpu_ns},
+                            {"mean_lag_ns", sum.late.mean_ns()}},
+               .summary = fmt::format(
+                   "A host timer around this range reads {} for {} of GPU work, which ends later.",
+                   format_duration(sum.host_ns), format_duration(sum.gpu_ns)),
+               .advice = "To time it, use CUDA events or synchronise before the timer stops."},
+              sum.late);
 }
 
 }  // namespace kerf
