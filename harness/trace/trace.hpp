@@ -164,6 +164,8 @@ struct Trace {
   std::vector<TraceDevice> devices;
   std::optional<std::string> driver;
   std::optional<std::string> cuda;
+  /// The version of the CUPTI that recorded it.
+  std::optional<std::string> cupti;
   std::vector<Launch> launches;
   std::vector<GpuOp> ops;
   std::vector<ApiCall> calls;
