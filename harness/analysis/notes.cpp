@@ -100,12 +100,13 @@ void note_checks(const Diagnosis& diagnosis, const DiagnoseOptions& options, Not
   }
   const auto top = std::ranges::find_if_not(kernels, is_collective, &KernelSummary::full_name);
   if (top == kernels.end()) return;
+  const std::string head = "ncu --set full -c 1 -k regex:" + filter_for(top->name);
+  const std::string tail = "--kernel-name-base demangled " + options.command;
   notes.push_back(
       fmt::format("Not checked without counters: achieved occupancy, idle lanes and threads, spill "
                   "traffic, FP64 "
-                  "in FP32. For the top kernel:\n"
-                  "ncu --set full --kernel-name-base demangled -k regex:{} -c 1 {}",
-                  filter_for(top->name), options.command));
+                  "in FP32. For the top kernel:\n{}{}{}",
+                  head, head.size() + tail.size() < 98 ? " " : " \\\n  ", tail));
 }
 
 }  // namespace

@@ -171,7 +171,8 @@ TEST(Diagnosis, KeepsAKernelsNameOutOfTheTerminalAndTheShell) {
   made.kernel("wipe\x1b[2J';rm $x", 0, 100);
   const std::string text = to_text(made.diagnose({.command = "./app"}));
   EXPECT_EQ(text.find('\x1b'), std::string::npos);
-  EXPECT_NE(text.find("-k regex:wipe -c 1 ./app\n"), std::string::npos) << text;
+  EXPECT_NE(text.find("-k regex:wipe --kernel-name-base demangled ./app\n"), std::string::npos)
+      << text;
 }
 
 constexpr int kLongestUs = 3000;
