@@ -1,0 +1,2 @@
+kerf_folder_library(kerf_tables)
+target_link_libraries(kerf_tables PUBLIC kerf_reports)

@@ -1,0 +1,87 @@
+#include "reports/tables/method.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace kerf {
+namespace {
+
+std::string range_of(const std::set<std::int64_t>& values) {
+  if (values.size() == 1) return std::to_string(*values.begin());
+  return fmt::format("{} to {}", *values.begin(), *values.rbegin());
+}
+
+}  // namespace
+
+std::string describe_setup(const RunReport& report) {
+  const Machine& machine = report.machine;
+  const auto on_cpu = [](const CaseResult& result) { return result.processor == Processor::cpu; };
+  std::vector<std::string> parts;
+  if (machine.gpu) parts.push_back(machine.gpu->name);
+  if (machine.gpu && machine.driver) parts.push_back("driver " + *machine.driver);
+  if (machine.gpu && machine.cuda) parts.push_back("CUDA " + *machine.cuda);
+  if (!machine.gpu || std::ranges::any_of(report.cases, on_cpu)) {
+    parts.push_back("CPU cases on " + machine.cpu.value_or("an unknown processor"));
+    if (machine.cpu_threads) parts.back() += fmt::format(" ({} threads)", *machine.cpu_threads);
+  }
+  const auto& fast_math = report.build.fast_math;
+  return fmt::format("{}; {}, fast math {}{}.", fmt::join(parts, ", "),
+                     report.build.compiler.value_or("compiler unknown"),
+                     fast_math ? (*fast_math ? "on" : "off") : "unknown",
+                     report.commit ? "; commit " + *report.commit : "");
+}
+
+std::vector<std::string> method_of(const PrecisionRows& table) {
+  std::vector<std::string> setups;
+  std::set<std::int64_t> processes, samples, sampled_values;
+  bool is_complete = true;
+  std::set<const RunReport*> described;
+  for (const auto& row : table.rows) {
+    is_complete &= row.report->complete;
+    if (described.insert(row.report).second) {
+      auto setup = "Device: " + describe_setup(*row.report);
+      if (std::ranges::find(setups, setup) == setups.end()) setups.push_back(std::move(setup));
+    }
+    for (const auto& [precision, result] : row.cases) {
+      if (has_time(result)) {
+        processes.insert(std::ssize(result->time_ns->process_medians));
+        samples.insert(result->time_ns->samples);
+      }
+      const auto& accuracy = result->accuracy;
+      if (accuracy && accuracy->values < accuracy->of_values)
+        sampled_values.insert(accuracy->values);
+    }
+  }
+
+  std::vector<std::string> method;
+  if (!is_complete) method.emplace_back("The run was cut off, so cases or passes may be missing.");
+  if (!processes.empty()) {
+    method.push_back(fmt::format(
+        "Time: one whole invocation with no tracer attached; the median over {} {} of each "
+        "one's median, {} samples in all. Speed-up: the fp64 time over the other{}, with its 95% "
+        "interval across processes.",
+        range_of(processes), *processes.rbegin() == 1 ? "process" : "processes", range_of(samples),
+        table.compares_devices ? ", or the first device's time over this one's" : ""));
+  }
+  method.push_back(fmt::format(
+      "Error: the L2 norm of the difference from the fp64 answer to the same input, over the L2 "
+      "norm of that answer{}.",
+      sampled_values.empty() ? ""
+                             : fmt::format("; a large answer is sampled evenly at {} values",
+                                           range_of(sampled_values))));
+  if (std::ranges::any_of(described,
+                          [](const auto* report) { return report->machine.gpu.has_value(); })) {
+    method.emplace_back(
+        "Bound: transfers, launches or host with its share of the time, when kernels fill less "
+        "than "
+        "half of it; otherwise arithmetic or memory, with the share reached of the ceiling "
+        "measured "
+        "on that device. A low share there means that the kernels wait on latency.");
+  }
+  method.insert(method.end(), setups.begin(), setups.end());
+  return method;
+}
+
+}  // namespace kerf
