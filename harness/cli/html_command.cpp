@@ -1,0 +1,59 @@
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "harness/cli/commands.hpp"
+#include "harness/cli/read_traces.hpp"
+#include "harness/export/page_builder.hpp"
+#include "reports/files.hpp"
+
+namespace kerf::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Arguments {
+  std::vector<fs::path> inputs;
+  fs::path output;
+  DiagnoseOptions options;
+};
+
+int run(const Arguments& arguments) {
+  std::vector<fs::path> reports;
+  std::vector<fs::path> traces;
+  for (const auto& input : arguments.inputs) {
+    const bool is_folder = fs::is_directory(input);
+    const fs::path report = is_folder ? input / "report.json" : input;
+    // A pipe can be read only once, so it cannot be looked into.
+    const bool is_report = fs::is_regular_file(report) && !looks_like_trace(report);
+    is_report ? reports.push_back(report) : traces.push_back(input);
+  }
+  refuse_to_overwrite(arguments.output, reports);
+
+  PageBuilder builder(arguments.options);
+  for (const auto& report : reports) builder.add_report(report);
+  refuse_to_overwrite(arguments.output, builder.traces_read());
+  if (!traces.empty()) builder.add_traces(read_traces(traces, arguments.output));
+  const auto title = fmt::format("kerf: {}", arguments.inputs.front().filename().string());
+  write_file(arguments.output, [&](std::ostream& out) { std::move(builder).write(out, title); });
+  return kFine;
+}
+
+}  // namespace
+
+Action html_command(CLI::App& command) {
+  const auto arguments = std::make_shared<Arguments>();
+  command.description("Writes one self-contained page from reports or traces");
+  command.footer("Example: kerf html run.json trace.json.gz -o page.html");
+  command
+      .add_option("FILE", arguments->inputs, "Reports of any kind, traces, or folders of traces")
+      ->required();
+  command.add_option("-o,--output", arguments->output, "The page; - is standard output")
+      ->type_name("PAGE")
+      ->required();
+  command.add_option("--range", arguments->options.range, "Of traces, only this range")
+      ->type_name("NAME");
+  return [arguments] { return run(*arguments); };
+}
+
+}  // namespace kerf::cli

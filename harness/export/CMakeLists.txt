@@ -1,0 +1,2 @@
+kerf_folder_library(kerf_export)
+target_link_libraries(kerf_export PUBLIC kerf_analysis kerf_import kerf_page)
