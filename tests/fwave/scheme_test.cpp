@@ -114,15 +114,18 @@ TEST_P(Fwave, WallsConserveTheWater) {
   }
 }
 
-// The original solver in FP32 is off by 2.6e-5 in h and 6.5e-4 in momentum. Orderings differ.
-TEST_P(Fwave, TheTsunamiInFp32IsAsCloseToFp64AsInTheOriginal) {
+// Adding a cell's two updates together leaves FP32 off by 2.6e-5 in h and 6.5e-4 in momentum.
+// Adding them one at a time, as atomics must, gives 1.9e-4 and 3.7e-3, on a CPU too.
+TEST_P(Fwave, TheTsunamiInFp32IsAsCloseToFp64AsRoundingAllows) {
+  const bool one_at_a_time = GetParam().name == "atomic";
   constexpr auto grid = grid_with(wall, 200, 200);
   const auto fp64 = solve(GetParam().fp64, grid, {tsunami}, 200);
   const auto fp32 = solve(GetParam().fp32, grid, {tsunami}, 200);
   const auto cells = grid.cells();
   EXPECT_GT(max_error(fp64, solve(GetParam().fp64, grid, {tsunami}, 0)), 1);
-  EXPECT_LE(max_error(std::span(fp32).first(cells), std::span(fp64).first(cells)), 3 * 2.6e-5);
-  EXPECT_LE(max_error(fp32, fp64), 3 * 6.5e-4);
+  EXPECT_LE(max_error(std::span(fp32).first(cells), std::span(fp64).first(cells)),
+            1.5 * (one_at_a_time ? 1.9e-4 : 2.6e-5));
+  EXPECT_LE(max_error(fp32, fp64), 1.5 * (one_at_a_time ? 3.7e-3 : 6.5e-4));
 }
 
 void expect_check_passes(const Subject& subject, const Grid& grid, const Problem& problem,
@@ -139,7 +142,7 @@ void expect_check_passes(const Subject& subject, const Grid& grid, const Problem
 
 TEST_P(Fwave, PassesItsCheckOnAnyGrid) {
   const std::pair<int, int> sizes[] = {{1, 1},   {2, 3},   {1, 20011}, {20011, 1}, {3, 997},
-                                       {997, 2}, {26, 26}, {31, 97},   {521, 263}};
+                                       {997, 2}, {26, 26}, {31, 97},   {521, 263}, {4, 997}};
   std::int64_t steps = 0;
   for (const auto& [nx, ny] : sizes) {
     for (const auto boundary : {Boundary::open, wall, periodic}) {

@@ -10,8 +10,10 @@ template <class T>
 class Tuned final : public Solver<T> {
  public:
   Tuned(const Grid& grid, cudaStream_t stream)
-      : stream_(stream),
-        bands_(cut_into_bands(grid, resident_blocks(march<T>, march_threads))),
+      : grid_(grid),
+        stream_(stream),
+        kernel_(needs_turning(grid) ? march<T, true> : march<T, false>),
+        bands_(cut_into_bands(grid, resident_blocks(kernel_, march_threads))),
         water_(3 * grid.cells()),
         next_(water_.size()),
         bed_(grid.cells()) {}
@@ -19,7 +21,7 @@ class Tuned final : public Solver<T> {
   void reset(const Problem& problem) override {
     constexpr unsigned threads = 256;
     launch(set_initial_state<T>, {blocks_for(bed_.size(), threads), threads, stream_}, view(water_),
-           bands_.grid, 0, problem);
+           grid_, 0, problem);
   }
 
   void load(std::span<const T> water, std::span<const T> bed) override {
@@ -53,12 +55,18 @@ class Tuned final : public Solver<T> {
 
  private:
   Fields<T> view(const DeviceBuffer<T>& water) const {
-    return Fields<T>::of(water.data(), bed_.data(), bands_.grid.cells());
+    return Fields<T>::of(water.data(), bed_.data(), grid_.cells());
   }
 
   void pass(int steps, double dt_over_dx) {
     const Range range("steps");
-    launch(march<T>, {bands_.blocks(), march_threads, stream_}, view(water_), view(next_), bands_,
+    auto from = view(water_);
+    auto to = view(next_);
+    if (bands_.turned) {
+      std::swap(from.hu, from.hv);
+      std::swap(to.hu, to.hv);
+    }
+    launch(kernel_, {bands_.blocks(), march_threads, stream_}, from, to, bands_,
            Timetable(bands_, steps), T(dt_over_dx));
     std::swap(water_, next_);
   }
@@ -70,7 +78,9 @@ class Tuned final : public Solver<T> {
     frame_fetched_.record(frame_stream_.get());
   }
 
+  Grid grid_;
   cudaStream_t stream_;
+  decltype(&march<T, false>) kernel_;
   Bands bands_;
   DeviceBuffer<T> water_;
   DeviceBuffer<T> next_;
