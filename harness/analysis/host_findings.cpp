@@ -35,10 +35,30 @@ void lend_samples(Group& pieces) {
   }
 }
 
-/// The time that a group takes in each of its gaps, longest first.
-std::vector<std::int64_t> time_by_gap(const Group& group) {
+/// A thread with no place of its own may be waiting for another, which it has just started.
+void borrow_ranges(Group& pieces, const FindingContext& context) {
+  const TraceIndex& index = context.view.index();
+  for (HostPiece& part : pieces) {
+    Piece& piece = part.piece;
+    if (!part.after || piece.sample || context.places.is_telling(piece.path)) continue;
+    for (const std::uint32_t range : index.tree().opened_during(piece.time, part.after->process)) {
+      const Interval time = time_of(index.trace().ranges[range]);
+      if (time.end <= piece.time.end && time.length() > piece.time.length() / 2) {
+        piece.path = index.tree().path_of(range);
+      }
+    }
+  }
+}
+
+std::map<std::int64_t, std::int64_t> ns_by_gap(const Group& group) {
   std::map<std::int64_t, std::int64_t> by_gap;
   for (const HostPiece& part : group) by_gap[part.gap] += part.piece.time.length();
+  return by_gap;
+}
+
+/// The time that a group takes in each of its gaps, longest first.
+std::vector<std::int64_t> gap_times(const Group& group) {
+  const auto by_gap = ns_by_gap(group);
   std::vector<std::int64_t> times;
   times.reserve(by_gap.size());
   for (const auto& entry : by_gap) times.push_back(entry.second);
@@ -99,11 +119,14 @@ class HostFinder {
         [&](const Group& group) { return places.between(group[0].before, group[0].after); });
 
     // What is left lies at many places.
-    const auto times = time_by_gap(pieces_);
-    const std::int64_t left_ns = total_ns(pieces_);
-    if (left_ns < kFrameworkGapNs * std::ssize(times)) return std::move(pieces_);
-    if (context_.matters(left_ns)) report(pieces_, "between launches, at many places");
-    return {};
+    auto left_ns = ns_by_gap(pieces_);
+    Group brief;
+    Group lengthy;
+    for (const HostPiece& part : pieces_) {
+      (left_ns[part.gap] < kFrameworkGapNs ? brief : lengthy).push_back(part);
+    }
+    if (context_.matters(total_ns(lengthy))) report(lengthy, "between launches, at many places");
+    return brief;
   }
 
  private:
@@ -203,15 +226,18 @@ class HostFinder {
     }
     for (const Interval time : merged(std::move(places))) tally.add(time);
 
-    const auto times = time_by_gap(group);
+    const auto times = gap_times(group);
+    // The heavy gaps hold four fifths of the time, or are nearly as long as those that do.
     std::int64_t heavy = 0;
     std::int64_t heavy_ns = 0;
     while (heavy_ns < tally.ns() - tally.ns() / 5) heavy_ns += times[heavy++];
+    const std::int64_t least_ns = times[heavy - 1] / 2;
+    while (heavy < std::ssize(times) && times[heavy] > least_ns) heavy_ns += times[heavy++];
     const auto longest = std::ranges::max_element(
         group, {}, [](const HostPiece& part) { return part.piece.time.length(); });
     const std::int64_t steps = steps_around(*longest);
     const bool in_warm_up = warm_up_ns > tally.ns() / 2;
-    const bool stutters = !in_warm_up && 5 * heavy < steps;
+    const bool stutters = !in_warm_up && 6 * heavy <= steps;
 
     const Cause cause = greatest(by_cause)->first;
     const char* what = cause == Cause::file_io  ? "file I/O"
@@ -252,6 +278,7 @@ class HostFinder {
 
 std::vector<HostPiece> find_host_work(std::vector<HostPiece> pieces, FindingContext& context) {
   lend_samples(pieces);
+  borrow_ranges(pieces, context);
   return HostFinder(std::move(pieces), context).run();
 }
 

@@ -7,7 +7,7 @@
 
 namespace kerf {
 
-/// A piece of a long gap in which the program's own code ran.
+/// A piece of a gap in which the program's own code ran.
 struct HostPiece {
   Piece piece;
   /// The start of its gap, which tells one gap from the next.

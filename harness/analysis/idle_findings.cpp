@@ -74,11 +74,12 @@ bool IdleFinder::claim(const Piece& piece, const IdleGap& gap, bool compiles) {
     staging_ns_ += ns;
     return true;
   }
-  if (gap.is_short) return false;
-  if (piece.is_host_work()) {
+  const bool stands_apart = ns >= kBriefestWorkNs && !index_.launches_work(piece.path);
+  if (piece.is_host_work() && (!gap.is_short || stands_apart)) {
     host_.push_back({piece, gap.time.start, gap.before, gap.after, gap.wait});
     return true;
   }
+  if (gap.is_short) return false;
   if (piece.cause == Cause::synchronization && ns > kShortGapNs) {
     blind_wait_ns_ += ns;
     return true;
@@ -91,11 +92,11 @@ void IdleFinder::add_overhead(const IdleGap& gap, std::int64_t ns) {
     const bool read_back = is_read_back(gap.before);
     read_backs_ += read_back ? 1 : 0;
     const std::int64_t copy_ns = read_back ? time_of(*gap.before).length() : 0;
-    waits_.add(gap.time, ns + copy_ns - kQueuedGapNs, gap.path, gap.wait->name);
-    return;
-  }
-  const Piece& first = gap.pieces.front();
-  if (first.cause == Cause::allocation && gap.is_short) {
+    // In a long gap, more than the usual delay is the fault of a slow launch.
+    const std::int64_t own_ns = gap.is_short ? ns : std::min(ns, kShortGapNs / 2);
+    waits_.add(gap.time, own_ns + copy_ns - kQueuedGapNs, gap.path, gap.wait->name);
+    ns -= own_ns;
+  } else if (const Piece& first = gap.pieces.front(); first.cause == Cause::allocation) {
     // Freeing waits for the device, so the call also drained the queue.
     allocations_.add(gap.time, ns - kQueuedGapNs, gap.path, first.activity);
     return;

@@ -85,6 +85,10 @@ class Explainer {
       add({{returned, dispatched}, Cause::dispatch});
       add({{dispatched, end}, Cause::unexplained});
     }
+    if (!gap_.wait && gap_.before && gap_.before->kind == OpKind::memcpy) {
+      const ApiCall* call = index_.call_of(*gap_.before);
+      if (call && waits(*call)) gap_.wait = call;
+    }
     gap_.path = index_.path_at(*thread_, (gap_.wait ? *gap_.wait : launch).start_ns).value;
   }
 
@@ -115,7 +119,7 @@ class Explainer {
           piece.cause = cause_of(trace.overheads[overhead].kind);
         }
       }
-      if (!gap_.is_short) {
+      if (gap_.time.length() >= kBriefestWorkNs) {
         piece.path = read(index_.path_at(*thread_, now));
         if (piece.cause == Cause::host_code && index_.tree()[piece.path].is_mpi) {
           piece.cause = Cause::mpi;

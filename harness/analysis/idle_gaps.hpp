@@ -13,10 +13,12 @@ namespace kerf {
 inline constexpr std::int64_t kShortGapNs = 50'000;
 /// The same where a framework dispatches each launch.
 inline constexpr std::int64_t kFrameworkGapNs = 250'000;
+/// Host work in a range of its own has a place from this length on, in any gap.
+inline constexpr std::int64_t kBriefestWorkNs = 10'000;
 /// A copy of less than this brings a few numbers, not an array.
 inline constexpr std::int64_t kBulkBytes = 4096;
 
-/// A part of a gap with one cause and, if the gap is not short, one place.
+/// A part of a gap with one cause and, unless the gap is very brief, one place.
 struct Piece {
   Interval time;
   Cause cause = Cause::unexplained;
@@ -39,7 +41,7 @@ struct IdleGap {
   const GpuOp* after = nullptr;
   /// The call that launched `after`.
   const ApiCall* launch = nullptr;
-  /// The first call in the gap that waited for the device.
+  /// The first call in the gap that waited for the device, or else the blocking copy before it.
   const ApiCall* wait = nullptr;
   /// Where that wait was, or else the launch.
   PathId path = kNoRange;

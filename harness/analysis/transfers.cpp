@@ -158,6 +158,13 @@ void find_round_trips(FindingContext& context) {
   };
   const Copies copies(view, is_array);
   if (copies.count < 4) return;
+  // A pageable copy keeps the host in its call for longer than it keeps the device.
+  std::vector<Interval> copying = copies.times;
+  for (const GpuOp* op : view.ops) {
+    const ApiCall* call = is_array(*op) ? view.index().call_of(*op) : nullptr;
+    if (call) copying.push_back(time_of(*call));
+  }
+  copying = merged(std::move(copying));
   Tally trips;
   std::int64_t stopped_ns = 0;
   double trip_bytes = 0;
@@ -174,7 +181,7 @@ void find_round_trips(FindingContext& context) {
     if (up == 0 || up > down * kLikeSize || down > up * kLikeSize) continue;
     // A long stretch between the copies is the host's work, which has a finding of its own.
     std::int64_t ns = stop.length();
-    for_each_outside(copies.times, stop, [&](Interval between) {
+    for_each_outside(copying, stop, [&](Interval between) {
       if (between.length() >= kShortGapNs) ns -= between.length();
     });
     trips.add(stop, ns);

@@ -2,9 +2,8 @@
 
 #include "harness/analysis/diagnose.hpp"
 #include "harness/cli/commands.hpp"
-#include "harness/trace/import/read_trace.hpp"
+#include "harness/cli/read_traces.hpp"
 #include "reports/diagnosis_text.hpp"
-#include "reports/error.hpp"
 #include "reports/files.hpp"
 #include "reports/report_file.hpp"
 
@@ -18,17 +17,7 @@ struct Arguments {
 };
 
 int run(const Arguments& arguments) {
-  std::vector<Trace> traces;
-  for (const auto& path : find_traces(arguments.inputs)) {
-    if (std::error_code absent; std::filesystem::equivalent(path, arguments.json, absent)) {
-      throw InputError(path.string() + ": --json would overwrite this trace");
-    }
-    traces.push_back(read_trace(path));
-    // A folder may also hold the traces of launchers and helpers, which use no GPU.
-    if (std::ranges::find(arguments.inputs, path) != arguments.inputs.end()) {
-      require_gpu_work(traces.back());
-    }
-  }
+  const auto traces = read_traces(arguments.inputs, arguments.json);
   const Diagnosis diagnosis = diagnose(traces, arguments.options);
   if (!arguments.json.empty()) write_report(arguments.json, diagnosis);
   if (arguments.json != "-") write_file("-", to_text(diagnosis));

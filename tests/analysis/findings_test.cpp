@@ -69,6 +69,25 @@ TEST(HostWork, InManySmallRangesAddsUpInTheirParent) {
   EXPECT_EQ(found(made), Lines{"host_work at output: 2600 us"});
 }
 
+TEST(HostWork, InARangeOfItsOwnIsFoundInShortGapsToo) {
+  const auto made = loop(101, 60, [](MadeTrace& m, int t) {
+    m.kernel("a", t, t + 27);
+    m.range("prepare", t, t + 57);
+  });
+  EXPECT_EQ(found(made).at(0), "host_work at prepare: 3000 us");
+}
+
+TEST(HostWork, OfAThreadThatTheLauncherJoinsHasThatThreadsRange) {
+  auto made = loop(11, 1000, [](MadeTrace& m, int t) {
+    m.kernel("a", t, t + 197);
+    m.thread = 2;
+    m.range("load", t + 250, t + 950);
+    m.thread = 1;
+  });
+  made.range("job", -100, 11000);
+  EXPECT_EQ(found(made), Lines{"host_work at load: 8000 us"});
+}
+
 TEST(Stutter, IsHostWorkInFewOfTheSteps) {
   for (const bool ranges : {true, false}) {
     MadeTrace made;
@@ -108,7 +127,8 @@ TEST(Allocation, InTheLoopIsNamedByItsCall) {
     m.kernel("a", t, t + 700);
     m.call("cudaMalloc", t + 700, t + 990);
   });
-  EXPECT_EQ(found(made), Lines{"allocation at cudaMalloc: 2900 us"});
+  // 290 us in the call, and 1.5 us to fill the queue again.
+  EXPECT_EQ(found(made), Lines{"allocation at cudaMalloc: 2915 us"});
 }
 
 TEST(PageableCopy, SavesDownToThePinnedRate) {
@@ -130,6 +150,16 @@ TEST(RoundTrip, NeedsArraysOfLikeSizeBothWays) {
   };
   EXPECT_EQ(trips(1 << 20), Lines{"round_trip at d2h copy, then h2d copy: 3600 us"});
   EXPECT_EQ(trips(8192), Lines{});
+}
+
+TEST(RoundTrip, IncludesTheTimeInWhichPageableCopiesAreStaged) {
+  const auto made = loop(10, 1000, [](MadeTrace& m, int t) {
+    m.copy(Direction::h2d, 1 << 20, t + 100, t + 200, MemoryKind::pageable);
+    m.trace.calls.back().start_ns = MadeTrace::ns(t);
+    m.kernel("a", t + 200, t + 800);
+    m.copy(Direction::d2h, 1 << 20, t + 800, t + 1000, MemoryKind::pageable);
+  });
+  EXPECT_EQ(found(made).at(0), "round_trip at d2h copy, then h2d copy: 3600 us");
 }
 
 TEST(DeviceCopy, CountsOnlyWhatNoKernelHides) {

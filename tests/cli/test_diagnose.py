@@ -95,5 +95,5 @@ def test_an_unknown_or_empty_range_is_refused():
 
 def test_the_report_never_replaces_its_trace(tmp_path):
     trace = shutil.copy(SLOW_LOADER, tmp_path / "trace.gz")
-    assert "overwrite" in kerf("diagnose", trace, "--json", "trace.gz", status=2).stderr
+    assert "is an input" in kerf("diagnose", trace, "--json", "trace.gz", status=2).stderr
     assert trace.read_bytes() == SLOW_LOADER.read_bytes()
