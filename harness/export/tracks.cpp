@@ -42,6 +42,9 @@ std::vector<Extent> windows_of(std::span<const Trace> traces, const Tracks& trac
     };
     std::ranges::for_each(traces[t].calls, include);
     std::ranges::for_each(traces[t].ranges, include);
+    for (const auto& process : traces[t].processes) {
+      if (process.start_ns) windows[t].include(Extent{*process.start_ns, *process.start_ns});
+    }
   }
   return windows;
 }

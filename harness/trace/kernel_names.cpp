@@ -204,7 +204,8 @@ std::vector<Group> split(const Group& group) {
       std::vector<Group> groups;
       for (auto& [word, part] : parts) {
         for (Label* label : part) {
-          if (!word.empty()) label->details.push_back(shorten(word, kLongestWord));
+          const bool repeats = label->details.size() == 1 && label->details.front() == word;
+          if (!word.empty() && !repeats) label->details.push_back(shorten(word, kLongestWord));
         }
         groups.push_back(std::move(part));
       }

@@ -63,7 +63,12 @@ void Page::paragraph(std::string_view text) {
 }
 
 void Page::notes(std::span<const std::string> lines) {
-  for (const auto& line : lines) body_ += R"(<p class="note">)" + escape_html(line) + "</p>\n";
+  for (const std::string_view line : lines) {
+    const auto end = std::min(line.find('\n'), line.size());
+    body_ += R"(<p class="note">)" + escape_html(line.substr(0, end));
+    if (end < line.size()) body_ += "<br><code>" + escape_html(line.substr(end)) + "</code>";
+    body_ += "</p>\n";
+  }
 }
 
 void Page::table(const Table& table) {

@@ -17,6 +17,7 @@ class Page {
  public:
   void heading(int level, std::string_view text);
   void paragraph(std::string_view text);
+  /// What follows a line break in a note is a command.
   void notes(std::span<const std::string> lines);
   /// A table with no rows is left out.
   void table(const Table& table);
