@@ -142,7 +142,7 @@ void expect_check_passes(const Subject& subject, const Grid& grid, const Problem
 
 TEST_P(Fwave, PassesItsCheckOnAnyGrid) {
   const std::pair<int, int> sizes[] = {{1, 1},   {2, 3},   {1, 20011}, {20011, 1}, {3, 997},
-                                       {997, 2}, {26, 26}, {31, 97},   {521, 263}, {4, 997}};
+                                       {997, 2}, {26, 26}, {31, 97},   {521, 263}, {8, 997}};
   std::int64_t steps = 0;
   for (const auto& [nx, ny] : sizes) {
     for (const auto boundary : {Boundary::open, wall, periodic}) {

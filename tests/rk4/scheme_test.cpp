@@ -129,12 +129,14 @@ TEST_P(Rk4, PassesItsCheckAtAnySizeRangeAndStep) {
       {{.count = 1}, 1},
       {{.count = 2}, 7},
       {{.count = 1009}, 1003},
-      {{.count = 65537}, 3},
+      {{.count = 1'000'003}, 3},
       {{.count = 131, .rho_min = 7.6, .rho_max = 7.7}, 1000},
       {{.count = 67, .rho_min = 24, .rho_max = 200}, 3000},
       {{.count = 67, .rho_min = -100, .rho_max = 1}, 500},
       {{.count = 67, .rho_min = 1e5, .rho_max = 1e6, .dt = 1e-4}, 300},
       {{.count = 131, .dt = 0.1}, 200},
+      // Chaotic at first, and then settled on either fixed point.
+      {{.count = 31, .rho_min = 20, .rho_max = 23, .dt = 0.05}, 4000},
       {{.count = 33, .dt = 1e-9}, 1000},
   };
   for (const auto& [sweep, steps] : runs) {

@@ -37,7 +37,7 @@ struct Bands {
   }
 };
 
-inline bool needs_turning(const Grid& grid) { return grid.x.size < 4; }
+inline bool needs_turning(const Grid& grid) { return grid.x.size < 8; }
 
 /// Bands that fill the device a whole number of times.
 inline Bands cut_into_bands(Grid grid, unsigned resident_blocks) {

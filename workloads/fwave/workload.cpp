@@ -40,6 +40,10 @@ void resolve(Params& params) {
   if (!params.has("boundary")) {
     params.set("boundary", problem.kind == Problem::Kind::dam_break ? "open" : "wall");
   }
+  if (problem.kind == Problem::Kind::choppy && params.text("boundary") == "open") {
+    throw ParamError("boundary",
+                     "inflow over choppy's rough bed grows without limit: use wall or periodic");
+  }
   if (params.integer("frames") > params.integer("steps")) {
     throw ParamError("frames", fmt::format("{} frames need as many steps, and there are {}",
                                            params.integer("frames"), params.integer("steps")));

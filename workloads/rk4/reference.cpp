@@ -13,9 +13,10 @@ namespace {
 using Triple = std::array<double, 3>;
 using Matrix = std::array<Triple, 3>;
 
-constexpr std::size_t values_per_sample = 4;
+constexpr std::size_t values_per_sample = 5;
 constexpr std::int64_t sampled_steps_at_most = 1 << 23;
 // Past this share of the state's size, errors no longer grow linearly and the bound means nothing.
+// That holds for good: a twin that once strayed may settle on the other fixed point.
 constexpr double largest_useful_bound = 0.01;
 
 std::size_t sampled_index(std::size_t sample, std::size_t samples, std::size_t count) {
@@ -53,6 +54,8 @@ KERF_VECTOR_CLONES void follow_with_bound(const Sweep& sweep, double rho, std::i
   const Weights<double> dt(sweep.dt);
   auto u = shifted_start(sweep, rho);
   Matrix spread{};
+  double largest = 0;
+  double peak = 0;
   for (std::int64_t done = 0; done < steps; ++done) {
     const auto after = next(u, rho, dt);
     const double size = size_of(u, rho);
@@ -68,13 +71,15 @@ KERF_VECTOR_CLONES void follow_with_bound(const Sweep& sweep, double rho, std::i
       spread[j][j] += size * size;
     }
     spread = times_transposed(jacobian, times_transposed(jacobian, spread));
+    largest = std::max({spread[0][0], spread[1][1], spread[2][2]});
+    peak = std::max(peak, static_cast<double>(done + 1) * largest / (size * size));
     u = after;
   }
-  const double largest = std::max({spread[0][0], spread[1][1], spread[2][2]});
   result[0] = u[0];
   result[1] = u[1];
   result[2] = u[2] + rho;
   result[3] = std::sqrt(static_cast<double>(steps) * largest) + size_of(u, rho);
+  result[4] = std::isfinite(result[3]) ? std::sqrt(peak) : result[3];
 }
 
 }  // namespace
@@ -109,8 +114,9 @@ std::optional<Check> judge(const Sweep& sweep, std::int64_t steps, std::span<con
     const auto i = sampled_index(sample, samples, sweep.count);
     const auto entry = reference.subspan(values_per_sample * sample, values_per_sample);
     const Triple expected{entry[0], entry[1], entry[2]};
-    const double tolerance = std::numeric_limits<T>::epsilon() * entry[3];
-    if (!(tolerance < largest_useful_bound * size_of(expected, sweep.rho(i)))) continue;
+    constexpr double epsilon = std::numeric_limits<T>::epsilon();
+    if (!(epsilon * entry[4] < largest_useful_bound)) continue;
+    const double tolerance = epsilon * entry[3];
     ++judged;
     const std::array actual{states[i], states[sweep.count + i], states[2 * sweep.count + i]};
     const double error = max_error(actual, expected);

@@ -17,8 +17,9 @@ namespace kerf::rk4 {
 /// settled hides, and they cover the trajectories that are chaotic by the end.
 std::vector<std::int64_t> checkpoints(std::int64_t steps);
 
-/// For an even sample of the sweep, or all of a small one, four numbers each: x, y and z after
-/// `steps` in FP64, and a first-order bound on their rounding error in units of epsilon.
+/// For an even sample of the sweep, or all of a small one, five numbers each: x, y and z after
+/// `steps` in FP64, a first-order bound on their rounding error in units of epsilon, and the most
+/// that this bound ever was of the state's size.
 std::vector<double> reference_states(const Sweep& sweep, std::int64_t steps);
 
 /// The trajectory nearest to its bound, of those that precision T can follow this far, if any.

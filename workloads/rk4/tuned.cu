@@ -2,16 +2,26 @@
 
 namespace kerf::rk4 {
 
-template <class T>
+template <class T, int PerThread>
 __global__ void integrate(Vectors<T> states, const T* rhos, Weights<T> dt, int steps) {
-  const auto i = thread_index();
-  if (i >= states.count) return;
-  const T rho = rhos[i];
-  auto u = shift_z(states.get(i), -rho);
+  const auto first = std::size_t{blockIdx.x} * blockDim.x * PerThread + threadIdx.x;
+  if (first >= states.count) return;
+  Vector<T> u[PerThread];
+  T rho[PerThread];
+  for (int k = 0; k < PerThread; ++k) {
+    const auto i = first + k * blockDim.x < states.count ? first + k * blockDim.x : first;
+    rho[k] = rhos[i];
+    u[k] = shift_z(states.get(i), -rho[k]);
+  }
   // In FP32 the loop's own instructions take issue slots from the arithmetic.
 #pragma unroll 8
-  for (int done = 0; done < steps; ++done) u = step(u, rho, dt);
-  states.set(i, shift_z(u, rho));
+  for (int done = 0; done < steps; ++done) {
+    for (int k = 0; k < PerThread; ++k) u[k] = step(u[k], rho[k], dt);
+  }
+  for (int k = 0; k < PerThread; ++k) {
+    const auto i = first + k * blockDim.x;
+    if (i < states.count) states.set(i, shift_z(u[k], rho[k]));
+  }
 }
 
 namespace {
@@ -19,12 +29,27 @@ namespace {
 template <class T>
 class Tuned final : public DeviceEnsemble<T> {
  public:
-  using DeviceEnsemble<T>::DeviceEnsemble;
+  Tuned(const Sweep& sweep, cudaStream_t stream)
+      : DeviceEnsemble<T>(sweep, stream),
+        fills_device_(blocks(most_per_thread) >= resident_blocks(integrate<T, 1>, this->threads)) {}
 
   void advance(std::int64_t steps) override {
-    this->for_each(integrate<T>, this->view(this->states_), this->rho_.data(),
-                   Weights<T>(this->sweep_.dt), static_cast<int>(steps));
+    launch(fills_device_ ? integrate<T, most_per_thread> : integrate<T, 1>,
+           {blocks(fills_device_ ? most_per_thread : 1), this->threads, this->stream_},
+           this->view(this->states_), this->rho_.data(), Weights<T>(this->sweep_.dt),
+           static_cast<int>(steps));
   }
+
+ private:
+  // FP32 issues an instruction in every cycle only if a warp has independent ones at hand. A sweep
+  // that leaves the device part empty is better spread over more threads.
+  static constexpr int most_per_thread = sizeof(T) == sizeof(float) ? 2 : 1;
+
+  unsigned blocks(int per_thread) const {
+    return blocks_for(this->sweep_.count, per_thread * this->threads);
+  }
+
+  bool fills_device_;
 };
 
 }  // namespace
