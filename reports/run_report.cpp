@@ -12,6 +12,11 @@ std::string to_string(const Scalar& scalar) {
   return std::visit([](const auto& value) { return fmt::format("{}", value); }, scalar.value);
 }
 
+std::string named_params(const CaseResult& result) {
+  const auto prefix = fmt::format("{}/{}/{}/", result.workload, result.variant, result.precision);
+  return result.id.starts_with(prefix) ? result.id.substr(prefix.size()) : "";
+}
+
 void to_json(Json& json, const Scalar& value) {
   std::visit([&](const auto& held) { json = held; }, value.value);
 }

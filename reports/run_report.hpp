@@ -149,6 +149,9 @@ struct RunReport {
   std::vector<std::string> notes;
 };
 
+/// What follows the precision in a case's id: "nx=64/ny=64".
+std::string named_params(const CaseResult& result);
+
 KERF_DECLARE_JSON(Status);
 KERF_DECLARE_JSON(Processor);
 KERF_DECLARE_JSON(SkipCause);

@@ -2,7 +2,8 @@
 
 #if !KERF_WITH_CUDA
 
-std::unique_ptr<kerf::Device> kerf::open_device(int /*index*/, protocol::Ready& ready) {
+std::unique_ptr<kerf::Device> kerf::open_device(int /*index*/, bool /*wrap*/,
+                                                protocol::Ready& ready) {
   ready.no_gpu = "this is a CPU-only build, made without the CUDA Toolkit";
   return nullptr;
 }
@@ -99,7 +100,8 @@ std::string version_text(int version) {
   return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
 }
 
-std::optional<std::string> why_unusable(int index) {
+/// Why the GPU cannot be used, if it cannot.
+std::optional<std::string> try_to_use(int& index, bool wrap) {
   int driver = 0;
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
     return "no NVIDIA driver was found";
@@ -110,14 +112,22 @@ std::optional<std::string> why_unusable(int index) {
                        version_text(driver), version_text(CUDART_VERSION));
   }
   if (status != cudaSuccess) return cudaGetErrorString(status);
+  if (wrap && count > 0) index %= count;
   if (index >= count) return fmt::format("there is no GPU {}: this process sees {}", index, count);
   if (const auto set = cudaSetDevice(index); set != cudaSuccess) return cudaGetErrorString(set);
   return std::nullopt;
 }
 
-Gpu describe_gpu(int index) {
-  cudaDeviceProp properties{};
-  check(cudaGetDeviceProperties(&properties, index), "describe the GPU");
+std::string uuid_text(const cudaUUID_t& uuid) {
+  std::string text = "GPU";
+  for (int i = 0; i < 16; ++i) {
+    if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10) text += '-';
+    text += fmt::format("{:02x}", static_cast<unsigned char>(uuid.bytes[i]));
+  }
+  return text;
+}
+
+Gpu describe_gpu(const cudaDeviceProp& properties) {
   return {.name = properties.name,
           .compute_capability = fmt::format("{}.{}", properties.major, properties.minor),
           .sm_count = properties.multiProcessorCount,
@@ -129,17 +139,19 @@ Gpu describe_gpu(int index) {
 
 }  // namespace
 
-std::unique_ptr<Device> open_device(int index, protocol::Ready& ready) {
+std::unique_ptr<Device> open_device(int index, bool wrap, protocol::Ready& ready) {
   // NVML and CUDA are both slow to start, so they start side by side.
   auto driver = std::async(std::launch::async, GpuMonitor::driver_version);
-  ready.no_gpu = why_unusable(index);
+  ready.no_gpu = try_to_use(index, wrap);
   ready.machine.driver = driver.get();
   ready.machine.cuda = version_text(CUDART_VERSION);
   if (ready.no_gpu) return nullptr;
-  ready.machine.gpu = describe_gpu(index);
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, index), "describe the GPU");
+  ready.machine.gpu = describe_gpu(properties);
   std::array<char, 32> bus_id{};
   check(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), index), "find the GPU on the bus");
-  ready.pci_bus_id = bus_id.data();
+  ready.gpu = {bus_id.data(), uuid_text(properties.uuid)};
   return std::make_unique<CudaDevice>(bus_id.data());
 }
 

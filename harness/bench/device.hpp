@@ -39,6 +39,7 @@ class Device {
 };
 
 /// Fills in what `ready` says of the GPU. Without one, gives null and sets `ready.no_gpu`.
-std::unique_ptr<Device> open_device(int index, protocol::Ready& ready);
+/// With `wrap`, the index is taken modulo the number of GPUs.
+std::unique_ptr<Device> open_device(int index, bool wrap, protocol::Ready& ready);
 
 }  // namespace kerf

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "harness/cli/commands.hpp"
@@ -13,17 +14,31 @@ int dispatch(int argc, char** argv) {
                "kerf");
   app.set_version_flag("--version", "kerf " + std::string(kerf_version()));
   app.require_subcommand(0, 1);
-  const std::vector<std::pair<const char*, Action (*)(CLI::App&)>> commands = {
-      {"run", run_command},         {"profile", profile_command}, {"diagnose", diagnose_command},
-      {"compare", compare_command}, {"ab", ab_command},           {"history", history_command},
-      {"table", table_command},     {"html", html_command},       {"export", export_command},
-      {"merge", merge_command},     {"list", list_command},       {"doctor", doctor_command}};
+  auto** const dashes = std::find(argv, argv + argc, std::string_view("--"));
+  const Program program(std::min(dashes + 1, argv + argc), argv + argc);
   std::map<const CLI::App*, Action> actions;
-  for (const auto& [name, declare] : commands) {
-    if (declare == nullptr) continue;
+  const auto add = [&](const char* name, auto* declare) {
+    if (declare == nullptr) return;
     CLI::App* command = app.add_subcommand(name);
-    actions[command] = declare(*command);
-  }
+    if constexpr (std::is_invocable_v<decltype(declare), CLI::App&>) {
+      actions[command] = declare(*command);
+    } else {
+      actions[command] = declare(*command, program);
+      if (argc > 1 && argv[1] == std::string_view(name)) argc = static_cast<int>(dashes - argv);
+    }
+  };
+  add("run", run_command);
+  add("profile", profile_command);
+  add("diagnose", diagnose_command);
+  add("compare", compare_command);
+  add("ab", ab_command);
+  add("history", history_command);
+  add("table", table_command);
+  add("html", html_command);
+  add("export", export_command);
+  add("merge", merge_command);
+  add("list", list_command);
+  add("doctor", doctor_command);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -13,9 +13,10 @@ KERF_JSON_RECORD(VariantSpec, name, summary, processor, precisions, parent_kerne
 KERF_JSON_RECORD(WorkloadSpec, name, summary, by_default, params, variants)
 KERF_JSON_RECORD(SuiteSpec, version, build, workloads)
 KERF_JSON_RECORD(PlannedCase, id, workload, variant, precision, processor, params)
-KERF_JSON_RECORD(Plan, pass, device, max_time_s, answer_folder, all_or_none, cases)
+KERF_JSON_RECORD(Plan, pass, device, wrap_device, max_time_s, answer_folder, all_or_none, cases)
 KERF_JSON_RECORD(Refusal, id, param, problem)
-KERF_JSON_RECORD(Ready, machine, no_gpu, pci_bus_id, params, refusals)
+KERF_JSON_RECORD(GpuAddress, pci_bus_id, uuid)
+KERF_JSON_RECORD(Ready, machine, no_gpu, gpu, params, refusals)
 KERF_JSON_RECORD(DeclaredWork, flops, bytes, units, unit)
 KERF_JSON_RECORD(AnswerFile, path, of_values, note)
 KERF_JSON_RECORD(Outcome, id, status, reason, skip_cause, time_ns, conditions, work, check, answer,

@@ -72,6 +72,8 @@ struct Plan {
   Pass pass = Pass::describe;
   /// With none, CUDA is not started.
   std::optional<int> device;
+  /// `device` is a local rank, which wraps around the GPUs that the process sees.
+  bool wrap_device = false;
   double max_time_s = 0;
   /// Where the check pass leaves each case's answer. Empty if no answers are wanted.
   std::string answer_folder;
@@ -88,12 +90,18 @@ struct Refusal {
   std::string problem;
 };
 
+/// Names one physical GPU, so it never goes into a report.
+struct GpuAddress {
+  std::string pci_bus_id;
+  /// As CUDA_VISIBLE_DEVICES takes it.
+  std::string uuid;
+};
+
 struct Ready {
   Machine machine;
   /// Why there is no GPU, if one was asked for.
   std::optional<std::string> no_gpu;
-  /// The GPU's address on the bus. It never goes into a report.
-  std::optional<std::string> pci_bus_id;
+  std::optional<GpuAddress> gpu;
   /// Every resolved parameter, by case id.
   std::map<std::string, std::map<std::string, Scalar>> params;
   std::vector<Refusal> refusals;

@@ -17,15 +17,17 @@ struct ChildOptions {
   std::map<std::string, std::string> environment;
   /// Its working folder; empty for this process's.
   std::filesystem::path folder;
+  /// Its standard input.
+  std::string input;
   /// The child is killed after this long without a line on its channel.
   double timeout_s = 300;
-  /// Hears each line that the child writes to descriptor kChannel.
+  /// Hears each line that the child writes to descriptor 3.
   std::function<void(std::string_view)> on_message;
   /// Hears each line of its standard output and error.
   std::function<void(std::string_view)> on_output;
+  /// Called about 20 times a second while the child is silent.
+  std::function<void()> on_idle;
 };
-
-inline constexpr int kChannel = 3;
 
 struct ChildResult {
   /// Empty if it exited with 0; else "exited with 3", "crashed (Segmentation fault)" or "hung ...".
@@ -45,7 +47,7 @@ class Interrupted : public std::runtime_error {
   int signal_;
 };
 
-/// Runs a program to its end, with no input, and leaves none of its process group behind.
+/// Runs a program to its end, and leaves none of its process group behind.
 /// Throws InputError if it cannot be started, and Interrupted.
 ChildResult run_child(const ChildOptions& options);
 

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "harness/protocol/messages.hpp"
+#include "harness/runner/shard.hpp"
 #include "reports/run_report.hpp"
 
 namespace kerf {
@@ -25,10 +27,13 @@ struct RunOptions {
   /// NAME=VALUE[,VALUE...], each replacing that parameter in the workloads that have it.
   std::vector<std::string> params;
   /// How long one process samples one case, if its interval is not tight before that.
-  double max_time_s = 0.25;
+  double max_time_s = protocol::kDefaultMaxTimeSeconds;
   /// A case that is silent for this long has hung.
   double timeout_s = 300;
-  /// Where traces go. It must exist.
+  std::optional<ShardPlace> shard;
+  /// The commit measured. With none, that of the checkout which holds the suite or the config.
+  std::optional<std::string> commit;
+  /// Where traces go. It is created when one is written.
   std::filesystem::path folder;
 };
 
@@ -37,7 +42,7 @@ class Run {
  public:
   /// The ids that a pass is limited to; with none, every case that is still sound.
   using Only = std::optional<std::set<std::string>>;
-  /// Hears of each case as a pass starts it ("check", "time", "trace" or "count").
+  /// Hears of each case as a pass starts it ("check", "time", "ceilings", "trace" or "count").
   using Progress = std::function<void(const std::string& pass, const std::string& id)>;
 
   /// Plans the cases, and starts no work. Throws InputError.
@@ -53,6 +58,15 @@ class Run {
   void trace(const Only& only = {});
   /// Adds hardware counters to the kernels that `trace` found.
   void count(const Only& only = {});
+  /// Measures what the device can do at best, for each case's share of it.
+  void measure_ceilings();
+
+  /// Takes over the results of an earlier, unfinished run of the same cases. Throws InputError.
+  void resume(const RunReport& earlier, const std::string& name);
+  /// From now on, keeps `path` up to date with the cases that have a result.
+  void save_to(const std::filesystem::path& path);
+  /// Saves now. A report is `complete` once no pass remains.
+  void save(bool complete);
 
   [[nodiscard]] const RunReport& report() const;
 

@@ -15,20 +15,9 @@ fs::path source_file(const fs::path& relative) {
 
 fs::path shared_file(const fs::path& relative) { return source_file("../shared") / relative; }
 
-Scratch::Scratch() {
-  std::string pattern = fs::temp_directory_path() / "kerf-test-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot create " + pattern);
-  path_ = pattern;
-}
-
-Scratch::~Scratch() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
-
 fs::path Scratch::file(const std::string& name, std::string_view text) const {
-  std::ofstream(path_ / name, std::ios::binary) << text;
-  return path_ / name;
+  std::ofstream(path() / name, std::ios::binary) << text;
+  return path() / name;
 }
 
 }  // namespace kerf::test

@@ -4,6 +4,8 @@
 
 #include <filesystem>
 
+#include "reports/temporary_folder.hpp"
+
 namespace kerf::test {
 
 /// `relative` below the root of the checkout.
@@ -11,20 +13,10 @@ std::filesystem::path source_file(const std::filesystem::path& relative);
 /// `relative` below the folder of outside material that may stand beside the checkout.
 std::filesystem::path shared_file(const std::filesystem::path& relative);
 
-/// A new folder that is removed with this object.
-class Scratch {
+class Scratch : public TemporaryFolder {
  public:
-  Scratch();
-  ~Scratch();
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   /// Writes a file in the folder, and gives its path.
   [[nodiscard]] std::filesystem::path file(const std::string& name, std::string_view text) const;
-
- private:
-  std::filesystem::path path_;
 };
 
 }  // namespace kerf::test

@@ -4,6 +4,7 @@
 #include <deque>
 #include <functional>
 #include <kerf/case.hpp>
+#include <kerf/compilation.hpp>
 #include <kerf/params.hpp>
 #include <limits>
 #include <string>
@@ -135,31 +136,6 @@ class Registry {
 
  private:
   std::deque<Workload> workloads_;
-};
-
-#define KERF_QUOTE(text) #text
-#define KERF_VERSION_TEXT(major, minor) KERF_QUOTE(major) "." KERF_QUOTE(minor)
-
-/// How a suite was compiled, for its reports.
-struct Compilation {
-  const char* compiler = "";
-  bool fast_math = false;
-};
-
-/// That of the file which includes this header. nvcc's --use_fast_math defines no macro, so
-/// kerf::bench's CMake target defines KERF_FAST_MATH where it sees that flag.
-static constexpr Compilation kThisCompilation {
-#if defined(__CUDACC_VER_MAJOR__)
-  "nvcc " KERF_VERSION_TEXT(__CUDACC_VER_MAJOR__, __CUDACC_VER_MINOR__) ", "
-#endif
-#if defined(__clang__)
-      "Clang " KERF_VERSION_TEXT(__clang_major__, __clang_minor__),
-#else
-  "GCC " KERF_VERSION_TEXT(__GNUC__, __GNUC_MINOR__),
-#endif
-#if defined(__FAST_MATH__) || defined(KERF_FAST_MATH)
-      true
-#endif
 };
 
 /// A suite's whole `main`: serves `kerf run`, or alone behaves as a Google Benchmark executable.

@@ -1,0 +1,271 @@
+#include "harness/runner/child.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <chrono>
+#include <csignal>
+#include <cstring>
+#include <deque>
+#include <thread>
+#include <utility>
+
+#include "harness/protocol/messages.hpp"
+#include "reports/error.hpp"
+#include "reports/format.hpp"
+
+namespace kerf {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+constexpr std::size_t kTailLines = 10;
+constexpr std::size_t kTailColumns = 300;
+constexpr std::size_t kLongestOutputLine = 1 << 16;
+constexpr std::size_t kLongestMessage = 1 << 28;
+
+int checked(int result, const char* action) {
+  if (result < 0) throw std::system_error(errno, std::generic_category(), action);
+  return result;
+}
+
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  ~Descriptor() { reset(); }
+  [[nodiscard]] int get() const { return number_; }
+  void reset() {
+    if (number_ >= 0) close(std::exchange(number_, -1));
+  }
+
+ private:
+  int number_;
+};
+
+/// Moved above the numbers that the child gives out, so that setting one cannot close another.
+Descriptor lifted(int number, const char* action) {
+  const Descriptor low(checked(number, action));
+  return Descriptor(checked(fcntl(number, F_DUPFD_CLOEXEC, protocol::kChannel + 1), action));
+}
+
+struct Pipe {
+  Descriptor read;
+  Descriptor write;
+};
+
+Pipe open_pipe() {
+  std::array<int, 2> ends{};
+  checked(pipe(ends.data()), "open a pipe");
+  return {lifted(ends[0], "open a pipe"), lifted(ends[1], "open a pipe")};
+}
+
+/// Cuts what comes through a pipe into lines.
+class LineReader {
+ public:
+  LineReader(Descriptor source, std::size_t longest, std::function<void(std::string_view)> on_line)
+      : source_(std::move(source)), longest_(longest), on_line_(std::move(on_line)) {
+    fcntl(source_.get(), F_SETFL, O_NONBLOCK);
+  }
+  [[nodiscard]] pollfd watch() const { return {source_.get(), POLLIN, 0}; }
+
+  /// Reads what one pipe can hold, so that a child which never stops writing can still time out.
+  void pump() {
+    std::array<char, 1 << 16> chunk;
+    const auto size = read(source_.get(), chunk.data(), chunk.size());
+    if (size == 0) source_.reset();
+    for (const char byte : std::string_view(chunk.data(), std::max<ssize_t>(size, 0))) {
+      if (byte != '\n') line_ += byte;
+      if (byte == '\n' || line_.size() == longest_) on_line_(std::exchange(line_, {}));
+    }
+  }
+  void flush_last_line() {
+    if (!line_.empty()) on_line_(line_);
+  }
+
+ private:
+  Descriptor source_;
+  std::size_t longest_;
+  std::function<void(std::string_view)> on_line_;
+  std::string line_;
+};
+
+/// While it lives, these signals wait on a descriptor in place of ending this process.
+class Signals {
+ public:
+  Signals() : descriptor_(open()) {}
+  ~Signals() { restore(); }
+  void restore() const { sigprocmask(SIG_SETMASK, &before_, nullptr); }
+  [[nodiscard]] pollfd watch() const { return {descriptor_.get(), POLLIN, 0}; }
+  void throw_if_interrupted() const {
+    for (signalfd_siginfo info{}; read(descriptor_.get(), &info, sizeof info) > 0;) {
+      if (info.ssi_signo != SIGCHLD) throw Interrupted(static_cast<int>(info.ssi_signo));
+    }
+  }
+
+ private:
+  Descriptor open() {
+    // Ignored, as a parent may have left it, it would discard the child's status.
+    std::signal(SIGCHLD, SIG_DFL);
+    sigset_t set;
+    sigemptyset(&set);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGCHLD}) {
+      struct sigaction action {};
+      sigaction(signal, nullptr, &action);
+      if (action.sa_handler != SIG_IGN) sigaddset(&set, signal);  // As under nohup.
+    }
+    sigprocmask(SIG_BLOCK, &set, &before_);
+    return lifted(signalfd(-1, &set, SFD_NONBLOCK), "watch for signals");
+  }
+
+  sigset_t before_{};
+  Descriptor descriptor_;
+};
+
+/// A child and its process group, which are gone when this object is.
+class Group {
+ public:
+  explicit Group(pid_t leader) : leader_(leader) { setpgid(leader, leader); }
+  Group(const Group&) = delete;
+  ~Group() {
+    // A launcher such as mpirun needs a moment to end the tasks that it keeps in other groups.
+    if (!ended()) kill(-leader_, SIGTERM);
+    for (int wait = 0; wait < 100 && !ended(); ++wait) std::this_thread::sleep_for(10ms);
+    kill(-leader_, SIGKILL);
+    waitpid(leader_, nullptr, 0);
+  }
+
+  /// The leader is not reaped here, so that its number stays the group's until the end.
+  bool ended() {
+    status_.si_pid = 0;
+    return waitid(P_PID, leader_, &status_, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+           status_.si_pid != 0;
+  }
+
+  [[nodiscard]] std::string failure() const {
+    const int status = status_.si_status;
+    if (status_.si_code == CLD_EXITED)
+      return status == 0 ? "" : fmt::format("exited with {}", status);
+    if (status == SIGKILL) return "was killed, perhaps for lack of memory";
+    return fmt::format("crashed ({})", strsignal(status));
+  }
+
+ private:
+  pid_t leader_;
+  siginfo_t status_{};
+};
+
+std::vector<std::string> environment_for(const ChildOptions& options) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string text = *entry;
+    if (!options.environment.contains(text.substr(0, text.find('=')))) entries.push_back(text);
+  }
+  for (const auto& [name, value] : options.environment)
+    entries.push_back(fmt::format("{}={}", name, value));
+  return entries;
+}
+
+std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (const auto& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+Descriptor file_holding(const std::string& text) {
+  auto file = lifted(memfd_create("input", 0), "make the child's input");
+  checked(static_cast<int>(pwrite(file.get(), text.data(), text.size(), 0)),
+          "write the child's input");
+  return file;
+}
+
+}  // namespace
+
+ChildResult run_child(const ChildOptions& options) {
+  const auto environment = environment_for(options);
+  const auto envp = pointers_to(environment);
+  const auto argv = pointers_to(options.arguments);
+  const auto input = file_holding(options.input);
+  auto output = open_pipe();
+  auto channel = open_pipe();
+  auto start_error = open_pipe();
+  const Signals signals;
+
+  const pid_t pid = checked(fork(), "start a process");
+  if (pid == 0) {
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    signals.restore();
+    dup2(input.get(), STDIN_FILENO);
+    dup2(output.write.get(), STDOUT_FILENO);
+    dup2(output.write.get(), STDERR_FILENO);
+    if (options.on_message) dup2(channel.write.get(), protocol::kChannel);
+    // The clock is read here, since forking takes longer the more memory kerf holds.
+    const auto now = Clock::now();
+    std::ignore = write(start_error.write.get(), &now, sizeof now);
+    if (options.folder.empty() || chdir(options.folder.c_str()) == 0) {
+      execvpe(argv[0], argv.data(), envp.data());
+    }
+    const int error = errno;
+    std::ignore = write(start_error.write.get(), &error, sizeof error);
+    _exit(127);
+  }
+  Group group(pid);
+  for (auto* pipe : {&output, &channel, &start_error}) pipe->write.reset();
+  auto start = Clock::now();
+  std::ignore = read(start_error.read.get(), &start, sizeof start);
+  if (int error = 0; read(start_error.read.get(), &error, sizeof error) > 0) {
+    throw InputError(fmt::format("cannot run {}: {}", printable(options.arguments.front()),
+                                 std::strerror(error)));
+  }
+
+  auto last_message = start;
+  std::deque<std::string> tail;
+  LineReader messages(std::move(channel.read), kLongestMessage, [&](std::string_view line) {
+    options.on_message(line);
+    last_message = Clock::now();
+  });
+  LineReader lines(std::move(output.read), kLongestOutputLine, [&](std::string_view line) {
+    if (options.on_output) options.on_output(line);
+    tail.emplace_back(line);
+    if (tail.size() > kTailLines) tail.pop_front();
+  });
+
+  ChildResult result;
+  while (true) {
+    std::array watched = {messages.watch(), lines.watch(), signals.watch()};
+    if (poll(watched.data(), watched.size(), 50) == 0 && options.on_idle) options.on_idle();
+    signals.throw_if_interrupted();
+    const bool ended = group.ended();
+    const auto now = Clock::now();
+    result.wall_ns = std::chrono::duration<double, std::nano>(now - start).count();
+    messages.pump();
+    lines.pump();
+    if (ended) {
+      result.failure = group.failure();
+      break;
+    }
+    if (std::chrono::duration<double>(now - last_message).count() > options.timeout_s) {
+      result.failure = fmt::format("hung: no result in {} s (--timeout)", options.timeout_s);
+      break;
+    }
+  }
+  lines.flush_last_line();
+  for (const auto& line : tail) {
+    result.output_tail +=
+        (result.output_tail.empty() ? "" : "\n") + shorten(printable(line), kTailColumns);
+  }
+  return result;
+}
+
+}  // namespace kerf
