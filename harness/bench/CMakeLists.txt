@@ -18,3 +18,13 @@ target_link_libraries(kerf_bench PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
 if(KERF_WITH_CUDA)
   target_link_libraries(kerf_bench PUBLIC CUDA::cudart_static)
 endif()
+
+# In place of benchmark::benchmark_main, it makes a Google Benchmark program a suite.
+add_library(kerf_benchmark_main STATIC adopt/main.cpp)
+add_library(kerf::benchmark_main ALIAS kerf_benchmark_main)
+kerf_defaults(kerf_benchmark_main)
+target_link_libraries(kerf_benchmark_main PUBLIC kerf_bench PRIVATE kerf_protocol)
+target_link_options(kerf_benchmark_main INTERFACE
+  LINKER:--wrap=main
+  LINKER:--wrap=_ZN9benchmark5State16StartKeepRunningEv
+  LINKER:--wrap=_ZN9benchmark5State17FinishKeepRunningEv)

@@ -8,7 +8,7 @@ namespace kerf {
 Ceilings measure_ceilings(const SuiteProgram& built_in, protocol::Plan plan,
                           const std::function<void(const std::string& id)>& on_start) {
   plan.pass = protocol::Pass::time;
-  plan.max_time_s = 0.1;
+  plan.max_time_s = 0.05;
   plan.cases =
       protocol::expand({.workload = &protocol::find_workload(built_in.spec(), "ceilings")});
   std::map<std::string, double> rates;

@@ -51,6 +51,13 @@ bool add_field(std::string_view field, std::vector<double>& values) {
     values.push_back(*number);
     return true;
   }
+  // In a fixed format, a minus sign may take the one blank between two numbers.
+  for (std::size_t at = 1; at < field.size() && field.size() < 4096; ++at) {
+    if (field[at] != '-' || !is_digit(field[at - 1]) ||
+        field.find('.', at) == std::string_view::npos)
+      continue;
+    return add_field(field.substr(0, at), values) && add_field(field.substr(at), values);
+  }
   // Fortran's list-directed output writes 3*0.0 for three zeros.
   std::size_t count = 0;
   const auto [star, error] = std::from_chars(field.begin(), field.end(), count);

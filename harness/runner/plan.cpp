@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <regex>
+#include <sstream>
 
 #include "harness/protocol/sweep.hpp"
 #include "reports/files.hpp"
@@ -79,10 +80,21 @@ Sweep parse_sweep(const ConfigNode& entry, const SuiteSource& suite) {
   return sweep;
 }
 
+/// Sets errno if not.
+bool can_run(const fs::path& program, const fs::path& folder) {
+  if (program.has_parent_path()) return access((folder / program).c_str(), X_OK) == 0;
+  const char* path = std::getenv("PATH");
+  std::istringstream folders(path != nullptr ? path : "/bin:/usr/bin");
+  for (std::string entry; std::getline(folders, entry, ':');) {
+    if (access((folder / entry / program).c_str(), X_OK) == 0) return true;
+  }
+  return false;
+}
+
 Task command_task(const std::string& name, const std::string& variant, const std::string& precision,
                   std::string place, Command command) {
   const fs::path program = command.arguments.front();
-  if (program.has_parent_path() && access((command.folder / program).c_str(), X_OK) != 0) {
+  if (!can_run(program, command.folder)) {
     throw InputError(fmt::format(
         "{}: cannot run {}: {}{}", place, printable(program.string()), std::strerror(errno),
         command.folder.empty() ? "" : "\n  hint: a command runs in its config's folder"));

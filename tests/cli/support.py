@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -33,6 +34,14 @@ def kerf(*arguments, status=0, env=None, timeout=600):
     )
     assert status in (None, result.returncode), result.stdout[-3000:] + result.stderr[-3000:]
     return result
+
+
+def wait_for(condition):
+    """Waits until another process has made a condition true."""
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.01)
 
 
 def refuse_constant(name):
