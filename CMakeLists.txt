@@ -17,6 +17,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/kerf)
 
+# An installed kerf still finds the CUDA libraries that it was built with.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
 include(cmake/Cuda.cmake)
 include(cmake/Targets.cmake)
 
@@ -30,6 +33,10 @@ find_package(Boost 1.74 CONFIG REQUIRED)
 add_subdirectory(reports)
 add_subdirectory(harness)
 add_subdirectory(workloads)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Install.cmake)
+endif()
 
 if(KERF_BUILD_TESTS)
   enable_testing()

@@ -27,6 +27,6 @@ endif()
 
 enable_language(CUDA)
 # CMake 3.25.1 does not know that nvcc has C++20.
-set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
 find_package(CUDAToolkit 12.6 REQUIRED)
 message(STATUS "kerf: CUDA ${CUDAToolkit_VERSION} for sm_${CMAKE_CUDA_ARCHITECTURES}")

@@ -101,6 +101,14 @@ std::string wrap(std::string_view text, std::size_t indent, std::size_t width) {
   return lines + '\n';
 }
 
+std::string beside(std::string_view label, std::string_view text, std::size_t column) {
+  auto lines = wrap(text, column);
+  const std::size_t width = display_width(label);
+  if (lines.size() == 1) return printable(label) + '\n';
+  if (width >= column) return printable(label) + '\n' + lines;
+  return lines.replace(0, width, printable(label));
+}
+
 std::string suggest(std::string_view unknown, const std::vector<std::string>& known) {
   std::string lines = fmt::format("\n  available: {}", fmt::join(known, ", "));
   const auto distance = [&](const std::string& name) { return edit_distance(unknown, name); };

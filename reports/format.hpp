@@ -22,6 +22,8 @@ std::size_t display_width(std::string_view text);
 std::string shorten(std::string_view text, std::size_t width);
 /// Lines of at most `width` columns, each after `indent` spaces and ending in a newline.
 std::string wrap(std::string_view text, std::size_t indent, std::size_t width = 100);
+/// `label` in the margin, and `text` wrapped beside it from `column` on.
+std::string beside(std::string_view label, std::string_view text, std::size_t column);
 
 /// The indented lines that follow an "unknown name" error: the nearest name, and all of them.
 std::string suggest(std::string_view unknown, const std::vector<std::string>& known);

@@ -1,9 +1,12 @@
 #include "harness/bench/device.hpp"
 
+#include "harness/monitor/gpu_monitor.hpp"
+
 #if !KERF_WITH_CUDA
 
 std::unique_ptr<kerf::Device> kerf::open_device(int /*index*/, bool /*wrap*/,
                                                 protocol::Ready& ready) {
+  ready.machine.driver = GpuMonitor::driver_version();
   ready.no_gpu = "this is a CPU-only build, made without the CUDA Toolkit";
   return nullptr;
 }
@@ -16,8 +19,6 @@ std::unique_ptr<kerf::Device> kerf::open_device(int /*index*/, bool /*wrap*/,
 #include <cmath>
 #include <future>
 #include <kerf/cuda.hpp>
-
-#include "harness/monitor/gpu_monitor.hpp"
 
 namespace kerf {
 namespace {

@@ -9,15 +9,8 @@
 namespace kerf::cli {
 namespace {
 
-constexpr std::size_t kSummaryColumn = 20;
-
-/// `name` in the margin, and `text` wrapped beside it.
 std::string entry(const std::string& name, const std::string& text) {
-  const auto head = "    " + printable(name);
-  auto lines = wrap(text, kSummaryColumn);
-  if (display_width(head) >= kSummaryColumn || text.empty())
-    return head + '\n' + (text.empty() ? "" : lines);
-  return lines.replace(0, display_width(head), head);
+  return beside("    " + name, text, 20);
 }
 
 std::string describe(const protocol::ParamSpec& param) {

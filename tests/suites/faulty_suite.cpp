@@ -42,7 +42,6 @@ void thirds(kerf::Case& c) {
   if (fault == "wrong") values.back() = 1;
   if (fault == "nan") values.front() = NAN;
   c.check(values, std::vector<double>(values.size(), 1.0 / 3), 1e-6);
-  c.answer(values);
   c.output("first", values.front());
 }
 

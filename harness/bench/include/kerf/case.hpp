@@ -53,9 +53,17 @@ class Case {
 
   /// Of several checks, the report keeps the one that is nearest to failing.
   virtual void check(const Check& check) = 0;
+  /// Holds `actual`, a sequence or a DeviceBuffer, to `expected`, a sequence or a function of the
+  /// index, and takes it as the answer. Does nothing unless `checking()`.
   template <class Actual, class Expected>
   void check(const Actual& actual, const Expected& expected, double tolerance) {
-    check({max_error(actual, expected), tolerance, "largest absolute error"});
+    if (!checking()) return;
+    if constexpr (requires { actual.to_host(); }) {
+      check(actual.to_host(), expected, tolerance);
+    } else {
+      check({max_error(actual, expected), tolerance, "largest absolute error"});
+      answer(actual);
+    }
   }
 
   /// What `compute` returns, computed once for all variants and precisions that have the same
@@ -64,7 +72,7 @@ class Case {
                                                const std::string& key = {}) = 0;
 
   /// The whole result, from which kerf measures each precision's error against fp64. `note` says
-  /// why that error is large by nature, if it is.
+  /// why that error is large by nature, if it is. Of several, the last counts.
   template <class Values>
   void answer(const Values& values, const std::string& note = {}) {
     keep_answer(

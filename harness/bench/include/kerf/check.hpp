@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <iterator>
 #include <limits>
@@ -16,18 +17,23 @@ struct Check {
   std::string method;
 };
 
-/// The largest absolute difference of two sequences: NaN if either holds one or lengths differ.
+/// The largest absolute difference between a sequence and a function of its index, or a second
+/// sequence. NaN if either holds one, or their lengths differ.
 template <class Actual, class Expected>
 double max_error(const Actual& actual, const Expected& expected) {
-  if (std::size(actual) != std::size(expected)) return std::numeric_limits<double>::quiet_NaN();
-  double largest = 0;
-  for (std::size_t i = 0; i < std::size(actual); ++i) {
-    const double error =
-        std::abs(static_cast<double>(actual[i]) - static_cast<double>(expected[i]));
-    if (std::isnan(error)) return error;
-    if (error > largest) largest = error;
+  if constexpr (std::invocable<const Expected&, std::size_t>) {
+    double largest = 0;
+    for (std::size_t i = 0; i < std::size(actual); ++i) {
+      const double error =
+          std::abs(static_cast<double>(actual[i]) - static_cast<double>(expected(i)));
+      if (std::isnan(error)) return error;
+      if (error > largest) largest = error;
+    }
+    return largest;
+  } else {
+    if (std::size(actual) != std::size(expected)) return std::numeric_limits<double>::quiet_NaN();
+    return max_error(actual, [&](std::size_t i) { return expected[i]; });
   }
-  return largest;
 }
 
 }  // namespace kerf

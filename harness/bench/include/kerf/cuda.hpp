@@ -2,6 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <concepts>
 #include <cstddef>
 #include <memory>
 #include <source_location>
@@ -131,6 +132,14 @@ class DeviceBuffer {
     memory_.reset(static_cast<T*>(raw));
   }
   explicit DeviceBuffer(std::span<const T> values) : DeviceBuffer(values.size()) { upload(values); }
+  DeviceBuffer(std::size_t count, T value) : DeviceBuffer(std::vector<T>(count, value)) {}
+  /// Holds `value_at(i)`, which is computed on the host.
+  template <std::invocable<std::size_t> ValueAt>
+  DeviceBuffer(std::size_t count, ValueAt value_at) : DeviceBuffer(count) {
+    std::vector<T> values(count);
+    for (std::size_t i = 0; i < count; ++i) values[i] = static_cast<T>(value_at(i));
+    upload(values);
+  }
 
   [[nodiscard]] T* data() const noexcept { return memory_.get(); }
   [[nodiscard]] std::size_t size() const noexcept { return count_; }
