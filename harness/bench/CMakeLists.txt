@@ -6,8 +6,9 @@ target_compile_features(kerf_bench PUBLIC cxx_std_20)
 target_compile_definitions(kerf_bench PUBLIC KERF_WITH_CUDA=$<BOOL:${KERF_WITH_CUDA}>)
 include(${kerf_SOURCE_DIR}/cmake/FastMath.cmake)
 kerf_watch_for_fast_math(kerf_bench)
-# CMake 3.25 does not pass cxx_std_20 on to .cu files.
-target_compile_options(kerf_bench PUBLIC $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
+# CMake 3.25 does not pass cxx_std_20 on to .cu files. nvcc 13.0 warns falsely (445) of the unused
+# parameter of a lambda such as []<class T>(Case&).
+target_compile_options(kerf_bench PUBLIC $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20 -diag-suppress=445>)
 target_link_libraries(kerf_bench PUBLIC benchmark::benchmark PRIVATE kerf_protocol kerf_monitor Threads::Threads)
 target_link_libraries(kerf_bench PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
 if(KERF_WITH_CUDA)

@@ -12,4 +12,4 @@ file(CONFIGURE OUTPUT built_in_configs.inc CONTENT "@entries@" @ONLY)
 kerf_folder_library(kerf_runner)
 target_include_directories(kerf_runner PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(kerf_runner PUBLIC kerf_protocol
-                      PRIVATE kerf_monitor kerf_trace $<TARGET_NAME_IF_EXISTS:kerf_analysis> kerf_profile)
+                      PRIVATE kerf_monitor kerf_trace kerf_analysis kerf_profile)

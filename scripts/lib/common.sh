@@ -45,7 +45,7 @@ install_python_tools() {
     install_packages python3-venv ca-certificates
     python3 -m venv "$build/tools"
   fi
-  say "installing $* from PyPI into $build/tools"
+  say "pip install $*"
   "$tools/pip" install --quiet --disable-pip-version-check "$@" >&2
 }
 

@@ -45,13 +45,36 @@ installed_nvcc() {
   done
 }
 
-# Prints the nvcc of a toolkit of version $1, which it fetches from conda-forge unless it has before.
-fetched_nvcc() {
-  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/kerf/cuda-$1
+# From CUDA 13 on, NVIDIA's wheels hold nvcc, in one folder that lacks only a toolkit's links.
+fetch_from_wheels() {
+  local library home=$2/nvidia/cu${1%%.*}
+  install_python_tools --upgrade --target "$2" "cuda-toolkit[nvcc,crt,nvvm,cccl,cudart,cupti,cufft,nvtx,profiler]==$1.*"
+  for library in "$home"/lib/*.so.*; do ln -sf "${library##*/}" "${library%.so.*}.so"; done
+  ln -sfn lib "$home/lib64"
+  ln -sfn "$home" "$2/home"
+}
+
+fetch_from_conda_forge() {
   # Not cuda-nvcc, which would bring a C++ compiler that does not see the system's libraries.
-  install_from_conda_forge "$prefix" "cuda-version=$1" cuda-nvcc-impl cuda-cudart-dev \
-    cuda-cudart-static cuda-cupti-dev cuda-nvtx-dev cuda-profiler-api libcufft-dev
-  echo "$prefix/bin/nvcc"
+  install_from_conda_forge "$2/conda" "cuda-version=$1" cuda-nvcc-impl cuda-cudart-dev \
+    cuda-cudart-static cuda-cupti-dev cuda-profiler-api libcufft-dev
+  install_python_tools --upgrade --target "$2" "nvidia-nvtx-cu12==$1.*"
+  ln -sfn "$2/nvidia/nvtx/include/nvtx3" "$(echo "$2"/conda/targets/*/include)/nvtx3"
+  ln -sfn conda "$2/home"
+}
+
+# Prints the nvcc of a toolkit of version $1, which it fetches unless it has before.
+fetched_nvcc() {
+  local folder=${XDG_CACHE_HOME:-$HOME/.cache}/kerf/cuda-$1
+  if [[ ! -e $folder/home ]]; then
+    say "fetching CUDA $1 into $folder (about 1 GB, with no driver)"
+    if at_least "$1" 13; then
+      fetch_from_wheels "$1" "$folder"
+    else
+      fetch_from_conda_forge "$1" "$folder"
+    fi
+  fi
+  echo "$(readlink -f "$folder/home")/bin/nvcc"
 }
 
 # Prints the nvcc to build with; nothing for a CPU-only build. KERF_CUDA overrides the choice:
