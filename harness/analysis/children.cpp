@@ -1,5 +1,6 @@
 #include "harness/analysis/children.hpp"
 
+#include <ranges>
 #include <unordered_map>
 #include <utility>
 
@@ -64,8 +65,8 @@ std::vector<ChildWork> find_child_work(const DeviceView& view,
 
   std::vector<ChildWork> work;
   std::map<std::pair<ProcessId, std::uint32_t>, const GpuOp*> next_by_stream;
-  for (auto later = view.ops.rbegin(); later != view.ops.rend(); ++later) {
-    const GpuOp& op = **later;
+  for (const GpuOp* later : std::views::reverse(view.ops)) {
+    const GpuOp& op = *later;
     const GpuOp* next = std::exchange(next_by_stream[{op.process, op.stream}], &op);
     if (!is_parent(op)) continue;
     const Bound end =
