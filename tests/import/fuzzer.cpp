@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "harness/trace/import/json_scanner.hpp"
+#include "harness/trace/import/kineto.hpp"
 #include "harness/trace/import/read_trace.hpp"
 #include "harness/trace/kernel_names.hpp"
 #include "reports/json.hpp"
@@ -28,16 +29,22 @@ std::string file_of(std::string_view bytes) {
   return "/proc/self/fd/" + std::to_string(file);
 }
 
-std::optional<Trace> read_bytes(std::string_view bytes) try {
-  return read_trace(file_of(bytes));
+void fuzz_sqlite(std::string_view bytes) try {
+  read_trace(file_of(bytes));
+} catch (const InputError&) {
+}
+
+std::optional<Trace> read_json(std::string_view bytes, std::size_t chunk_bytes) try {
+  import::Input input(file_of(bytes));
+  return import::read_kineto(input, chunk_bytes);
 } catch (const InputError&) {
   return std::nullopt;
 }
 
 void fuzz_json(const std::string& text) {
-  const auto with_care = read_bytes(text);
   // Only a full chunk is parsed in place.
-  const auto in_place = read_bytes(text + std::string(1 << 17, ' '));
+  const auto with_care = read_json(text, text.size() + 1);
+  const auto in_place = read_json(text, text.size() / 2 + 1);
   const Json sound = Json::parse(text, nullptr, false);
   // nlohmann's parser stops at a NUL, and skips a byte order mark.
   if (sound.is_discarded() || text.find('\0') != text.npos || text.starts_with('\xEF')) return;
@@ -67,7 +74,7 @@ void fuzz_names(const std::string& text) {
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const std::string text(data, size);
   if (text.starts_with("SQLite")) {
-    kerf::read_bytes(text);
+    kerf::fuzz_sqlite(text);
   } else if (text.starts_with('{') || text.starts_with('[')) {
     kerf::fuzz_json(text);
   } else {

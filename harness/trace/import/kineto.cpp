@@ -11,8 +11,6 @@
 namespace kerf::import {
 namespace {
 
-/// Small enough that the text and simdjson's index of it stay in the L2 cache.
-constexpr std::size_t kChunkBytes = 1 << 17;
 constexpr std::string_view kSpace = " \n\r\t";
 
 /// The offset of the last comma that stands between '}' and '{', or 0. It usually parts two events,
@@ -42,7 +40,8 @@ const char* refusal_for(std::string_view key) {
 
 class KinetoReader {
  public:
-  explicit KinetoReader(Input& input) : input_(input), scanner_(input) {}
+  KinetoReader(Input& input, std::size_t chunk_bytes)
+      : input_(input), chunk_bytes_(chunk_bytes), scanner_(input) {}
 
   Trace read() && {
     if (scanner_.next() == '[') {
@@ -85,8 +84,8 @@ class KinetoReader {
 
   /// Makes an array of the events at hand by writing brackets around them, and parses that.
   bool read_chunk_in_place() {
-    const auto text = input_.peek(kChunkBytes);
-    const std::size_t end = text.size() < kChunkBytes ? 0 : last_likely_boundary(text);
+    const auto text = input_.peek(chunk_bytes_).substr(0, chunk_bytes_);
+    const std::size_t end = text.size() < chunk_bytes_ ? 0 : last_likely_boundary(text);
     if (end == 0) return false;
     const auto window = input_.window();
     const std::array saved = {window[0], window[end], window[end + 1]};
@@ -104,7 +103,7 @@ class KinetoReader {
 
   /// For the end of the list, text that needs mending, and a boundary that was guessed wrong.
   void read_chunk_with_care() {
-    const auto end = input_.offset() + kChunkBytes;
+    const auto end = input_.offset() + chunk_bytes_;
     do {
       input_.skip(1);
       if (scanner_.next() == ']') return;
@@ -122,6 +121,7 @@ class KinetoReader {
   }
 
   Input& input_;
+  std::size_t chunk_bytes_;
   JsonScanner scanner_;
   EventParser parser_;
   KinetoRecords records_;
@@ -129,7 +129,9 @@ class KinetoReader {
 
 }  // namespace
 
-Trace read_kineto(Input& input) { return KinetoReader(input).read(); }
+Trace read_kineto(Input& input, std::size_t chunk_bytes) {
+  return KinetoReader(input, chunk_bytes).read();
+}
 
 bool has_trace_events(Input& input) {
   JsonScanner scanner(input);
