@@ -1,0 +1,86 @@
+#include "harness/cli/gate_options.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "harness/gate/render.hpp"
+#include "reports/files.hpp"
+#include "reports/json.hpp"
+#include "reports/report_file.hpp"
+
+namespace kerf::cli {
+
+namespace fs = std::filesystem;
+
+void GateFlags::declare(CLI::App& command) {
+  command.add_option("--filter", filter_, "Only the cases whose id holds a match")
+      ->type_name("REGEX");
+  command
+      .add_option("--threshold", threshold_percent_,
+                  "The slowdown that is tolerated: 1, or the policy's")
+      ->type_name("PERCENT");
+  command
+      .add_option("--policy", policy_, "Thresholds by case, accepted slowdowns and removed cases")
+      ->type_name("FILE");
+  command.add_option("--json", json_, "Write the report here; - is standard output")
+      ->type_name("FILE");
+  command
+      .add_option("--markdown", markdown_, "Write Markdown, for a pull request or a job summary")
+      ->type_name("FILE");
+}
+
+void GateFlags::declare_junit(CLI::App& command) {
+  command.add_option("--junit", junit_, "Write JUnit XML, for a CI server")->type_name("FILE");
+}
+
+GateOptions GateFlags::options(std::vector<std::string> inputs) const {
+  GateOptions options{.policy = policy_ ? read_policy(*policy_) : Policy{}, .filter = filter_};
+  if (threshold_percent_) {
+    if (!std::isfinite(*threshold_percent_) || *threshold_percent_ < 0) {
+      throw InputError("--threshold: expected a percentage of 0 or more, as in 2.5");
+    }
+    options.policy.threshold = *threshold_percent_ / 100;
+  }
+  if (policy_) inputs.push_back(*policy_);
+  std::set<std::string> outputs;
+  for (const auto& output : {json_, markdown_, junit_}) {
+    if (!output) continue;
+    if (!outputs.insert(*output).second)
+      throw InputError(*output + ": two outputs cannot both go there");
+    std::error_code absent;
+    if (std::ranges::any_of(
+            inputs, [&](const auto& input) { return fs::equivalent(input, *output, absent); })) {
+      throw InputError(*output + ": it is an input, and would be overwritten");
+    }
+    if (!fs::is_directory(fs::absolute(*output).parent_path())) {
+      throw InputError(*output + ": cannot write it: there is no such folder");
+    }
+  }
+  return options;
+}
+
+template <class Report>
+void GateFlags::write(const Report& report, const char* kind) const {
+  const bool stdout_is_taken = json_ == "-" || markdown_ == "-" || junit_ == "-";
+  fmt::print(stdout_is_taken ? stderr : stdout, "{}", to_text(report));
+  std::fflush(stdout);
+  if (json_) write_report(*json_, kind, report);
+  if (markdown_) write_file(*markdown_, to_markdown(report));
+}
+
+int GateFlags::finish(const Comparison& comparison) const {
+  write(comparison, "comparison");
+  if (junit_) write_file(*junit_, to_junit(comparison));
+  if (comparison.verdict == Verdict::inconclusive) return kInconclusive;
+  return comparison.verdict > Verdict::inconclusive ? kFailed : kFine;
+}
+
+int GateFlags::finish(const History& history) const {
+  write(history, "history");
+  return std::ranges::any_of(history.cases, &CaseHistory::blocks) ? kFailed : kFine;
+}
+
+}  // namespace kerf::cli

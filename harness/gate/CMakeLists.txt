@@ -1,0 +1,2 @@
+kerf_folder_library(kerf_gate)
+target_link_libraries(kerf_gate PUBLIC kerf_results kerf_runner PRIVATE kerf_monitor)

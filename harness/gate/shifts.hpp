@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "reports/interval.hpp"
+
+namespace kerf {
+
+/// A change of level between two points of a series: a step if they are neighbours.
+struct Shift {
+  std::size_t from = 0;
+  std::size_t to = 0;
+  double ratio = 1;
+  Interval interval;
+};
+
+struct SeriesFit {
+  /// The fitted time of each point.
+  std::vector<double> levels_ns;
+  /// Those whose interval lies beyond the threshold, in order.
+  std::vector<Shift> shifts;
+  /// From the first point to the last.
+  Shift whole;
+};
+
+/// Fits flat and sloping pieces to one or more times. `tail` is the chance of a false shift that
+/// the whole series may take.
+SeriesFit fit_series(const std::vector<LogTime>& points, double threshold, double tail);
+
+/// 1 if the interval lies above the threshold, -1 if it lies as far below 1, else 0.
+int direction(const Interval& interval, double threshold);
+
+}  // namespace kerf
