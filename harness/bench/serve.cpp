@@ -34,7 +34,7 @@ Outcome run_case(Suite& suite, const protocol::PlannedCase& planned, const PassC
   const auto ended = [&](Status status, std::string reason, std::optional<SkipCause> cause = {}) {
     return Outcome{planned.id, status, std::move(reason), cause};
   };
-  if (planned.processor == Processor::gpu && context.device == nullptr) {
+  if (planned.processor == Processor::gpu && context.device == nullptr && !planned.adopted()) {
     return ended(Status::skipped, "no GPU: " + ready.no_gpu.value_or("none was asked for"),
                  SkipCause::no_gpu);
   }

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "harness/cli/commands.hpp"
+#include "harness/cli/output_path.hpp"
 #include "harness/runner/shard.hpp"
-#include "reports/error.hpp"
 #include "reports/report_file.hpp"
 
 namespace kerf::cli {
@@ -16,11 +16,7 @@ struct Options {
 };
 
 int merge(const Options& options) {
-  for (const auto& shard : options.shards) {
-    if (std::error_code absent; equivalent(shard, options.target, absent)) {
-      throw InputError(shard.string() + ": the merged report would replace one of its shards");
-    }
-  }
+  refuse_to_overwrite(options.target, options.shards);
   const auto report = merge_shards(options.shards, options.target);
   write_report(options.target, report);
   const auto failed = std::ranges::count(report.cases, Status::failed, &CaseResult::status);

@@ -63,6 +63,9 @@ struct PlannedCase {
   Processor processor = Processor::gpu;
   /// Those that the config names, and the defaults of the rest; the suite derives any others.
   std::map<std::string, Scalar> params;
+
+  /// An adopted Google Benchmark has neither a variant nor a precision, and may not need the GPU.
+  [[nodiscard]] bool adopted() const { return variant.empty(); }
 };
 
 /// `describe` stops after the `suite` message, and so does not start CUDA.

@@ -105,6 +105,10 @@ void Executor::take(const protocol::Ready& ready) {
                        "the run so far");
   if (ready.machine.gpu || !report.machine.gpu) report.machine = ready.machine;
   met_machine_ = met_machine_ || ready.machine.gpu || ready.no_gpu || options_.device == "cpu";
+  for (const auto& task : tasks_) {
+    if (met_machine_ && !report.machine.gpu && task.may_need_no_gpu())
+      ledger_[task.planned.id].processor = Processor::cpu;
+  }
   if (ready.gpu) gpu_ = ready.gpu;
   for (const auto& [id, params] : ready.params) ledger_[id].params = params;
 }
@@ -169,9 +173,6 @@ void Executor::run_commands(const std::string& pass_name, const Tasks& tasks,
   for (const auto* task : tasks) {
     if (!task->command) continue;
     meet_machine();
-    // Until a trace shows whether it used the GPU, it can at least not have used one that is
-    // absent.
-    if (!ledger_.report().machine.gpu) ledger_[task->planned.id].processor = Processor::cpu;
     announce(pass_name, task->planned.id);
     run(*task);
     ledger_.save();

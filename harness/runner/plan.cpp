@@ -207,7 +207,7 @@ void select(std::vector<Task>& tasks, const RunOptions& options) {
   if (tasks.empty()) throw InputError("the suite has no cases");
   if (options.device == "cpu") {
     std::erase_if(tasks, [](const Task& task) {
-      return !task.command && task.planned.processor == Processor::gpu;
+      return task.planned.processor == Processor::gpu && !task.may_need_no_gpu();
     });
     if (tasks.empty()) throw InputError("--device cpu: none of these cases runs on the CPU");
   }
@@ -230,7 +230,7 @@ void select(std::vector<Task>& tasks, const RunOptions& options) {
 }  // namespace
 
 std::string fp64_twin(const protocol::PlannedCase& planned) {
-  if (planned.precision.empty()) return planned.id;
+  if (planned.adopted()) return planned.id;
   const std::size_t start = planned.workload.size() + planned.variant.size() + 2;
   return std::string(planned.id).replace(start, planned.precision.size(), "fp64");
 }

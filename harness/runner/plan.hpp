@@ -20,6 +20,9 @@ struct Task {
   std::string place;
   std::optional<Command> command;
   std::vector<std::string> parent_kernels;
+
+  /// Only a trace can tell whether it uses the GPU, so it runs without one too.
+  [[nodiscard]] bool may_need_no_gpu() const { return command || planned.adopted(); }
 };
 
 /// The id of the case that differs from this one only in being fp64.

@@ -43,6 +43,8 @@ class Profiler {
           });
     });
     std::erase_if(tasks, [&](const Task* task) { return failed_.contains(task->planned.id); });
+    auto adopted = tasks;
+    std::erase_if(adopted, [](const Task* task) { return !task->planned.adopted(); });
     for (const auto& file : files) {
       const auto trace = read(file);
       const SuiteTrace cases(trace);
@@ -53,6 +55,10 @@ class Profiler {
       });
     }
     if (explained_) return;
+    for (const auto* task : adopted) {
+      auto& result = ledger_[task->planned.id];
+      if (result.timeline && result.timeline->busy_ns == 0) result.processor = Processor::cpu;
+    }
     for (const auto* task : tasks) note_failure(task->planned.id, "nothing of it was recorded");
   }
 

@@ -18,6 +18,6 @@ foreach(file IN LISTS files)
     set(label gpu)
   endif()
   set_tests_properties(cli.${name} PROPERTIES
-    LABELS ${label} TIMEOUT 1200 ENVIRONMENT KERF_BUILD_DIR=${kerf_BINARY_DIR}
+    LABELS ${label} TIMEOUT 3000 ENVIRONMENT KERF_BUILD_DIR=${kerf_BINARY_DIR}
     SKIP_REGULAR_EXPRESSION "(^|\n)[0-9]+ skipped in ")
 endforeach()

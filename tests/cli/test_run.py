@@ -155,3 +155,15 @@ def test_list_describes_variants_and_parameters():
     assert "staged" in text and "trajectories" in text and "weno" not in text
     assert 'did you mean "weno"?' in kerf("list", "wneo", status=2).stderr
     assert max(map(len, kerf("list").stdout.splitlines())) <= 100
+
+
+def test_a_google_benchmark_file_becomes_a_suite_by_linking_alone():
+    report = kerf_json("run", "--suite", BIN / "adopted-suite", "--processes", 2, status=1)
+    cases = by_id(report)
+    assert list(cases) == ["fixed<a+b>/1/manual_time", "fixed<a+b>/10/manual_time", "BM_Broken"]
+    slow = cases["fixed<a+b>/10/manual_time"]
+    assert slow["time_ns"]["process_medians"] == pytest.approx([1e7, 1e7])
+    assert slow["throughput"]["bytes_per_s"] == pytest.approx(1e5)
+    assert cases["BM_Broken"]["reason"] == "no input"
+    alone = subprocess.run([BIN / "adopted-suite", "--benchmark_list_tests"], capture_output=True)
+    assert alone.stdout.decode().split() == list(cases)

@@ -69,7 +69,7 @@ def test_merge_names_what_is_missing_or_overlaps():
     other = json.loads(Path(files[2]).read_text())
     Path("other.json").write_text(json.dumps({**other, "commit": "abc"}))
     assert "other.json is of commit abc" in refusal(*files[:2], "other.json")
-    assert "would replace" in kerf("merge", *files, "-o", files[0], status=2).stderr
+    assert "this is an input" in kerf("merge", *files, "-o", files[0], status=2).stderr
     assert not Path("all.json").exists()
     assert len(parse_report(kerf("merge", *files, "-o", "-").stdout)["cases"]) == 2
 

@@ -9,3 +9,7 @@ if(KERF_WITH_CUDA)
   kerf_defaults(known-kernels)
   target_link_libraries(known-kernels PRIVATE kerf::bench)
 endif()
+
+add_executable(adopted-suite adopted_suite.cpp)
+kerf_defaults(adopted-suite)
+target_link_libraries(adopted-suite PRIVATE kerf::benchmark_main)

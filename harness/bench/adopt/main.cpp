@@ -113,6 +113,7 @@ class AdoptedSuite : public Suite {
     lister.SetOutputStream(&names);
     benchmark::RunSpecifiedBenchmarks(&lister, ".");
     protocol::SuiteSpec suite;
+    // Which of them use the GPU is not known until they are traced.
     const protocol::VariantSpec only{.precisions = {""}};
     for (std::string name; std::getline(names, name);)
       suite.workloads.push_back({.name = name, .variants = {only}});
@@ -132,7 +133,7 @@ class AdoptedSuite : public Suite {
     hooks = {.device = context.device};
     run_benchmark(name, "warmup", kOneIteration, 1);
     if (context.plan.pass == Pass::time) {
-      hooks.conditions = &outcome.conditions.emplace();
+      if (context.device != nullptr) hooks.conditions = &outcome.conditions.emplace();
       auto collected = run_benchmark(name, "measured", context.plan.max_time_s / (2 * kRepetitions),
                                      kRepetitions);
       outcome.time_ns = summarize(std::move(collected.samples_ns));
