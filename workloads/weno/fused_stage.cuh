@@ -186,8 +186,9 @@ class Tile {
  private:
   /// Enough to fill the pipelines. Whole runs, unrolled, would overflow the instruction cache.
   static constexpr int kUnrolled = 4;
-  /// Records whose divisions overlap.
-  static constexpr int kBatch = 4;
+  /// Records that a thread completes at once. In double, few warps are resident and a division is
+  /// a long chain, so a full tile's share overlaps.
+  static constexpr int kBatch = sizeof(T) == sizeof(double) ? 7 : 1;
 
   __device__ __forceinline__ Source source_of(int column, int row) const {
     const auto& [x, y] = tiling_.axes;
