@@ -204,6 +204,7 @@ std::string to_html(const Table& table) {
 }
 
 std::vector<Table> fold(const Table& table, std::size_t key_columns, std::size_t width) {
+  if (table.columns.size() <= key_columns) return {table};
   std::vector<Table> parts;
   std::size_t used = 0;
   const auto copy = [&](std::size_t column) {

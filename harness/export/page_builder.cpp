@@ -57,6 +57,7 @@ void PageBuilder::add_diagnosis_report(Diagnosis diagnosis, const fs::path& path
   std::optional<TimelineView> view;
   try {
     std::vector<Trace> traces;
+    traces.reserve(diagnosis.traces.size());
     for (const auto& name : diagnosis.traces) {
       traces.push_back(read_trace(traces_read_.emplace_back(locate(name, path))));
     }

@@ -118,12 +118,12 @@ void add_roofline_points(Chart& chart, const CaseResult& result, Numbering& colo
   bool is_counted = false;
   for (const KernelSummary& kernel : result.kernels.value_or(std::vector<KernelSummary>())) {
     const auto work = counted_work(kernel);
-    is_counted |= work.has_value();
     if (!work || work->kernel_ns <= 0 || work->dram_bytes <= 0) continue;
     const double flops = work->fp32_flops + work->fp64_flops;
     const bool is_minor =
         result.timeline && kernel.time_ns < kLeastKernelShare * result.timeline->kernel_sum_ns;
     if (flops <= 0 || is_minor) continue;
+    is_counted = true;
     add(flops / work->dram_bytes, flops / work->kernel_ns * 1e9,
         fmt::format("{}: {}, counted", result.id, kernel.name));
   }

@@ -6,6 +6,9 @@
 namespace kerf {
 namespace {
 
+/// Kernels below this share of both ceilings are limited by neither.
+constexpr double kFarFromCeiling = 0.1;
+
 /// Where the time of one untraced invocation went.
 struct Spending {
   double kernels = 0;
@@ -39,10 +42,9 @@ Spending spending_of(const Timeline& timeline, double untraced_ns) {
   spent.transfers += idle.transfers * scale;
   spent.launches += idle.launches * scale;
   spent.host += idle.host * scale;
-  // What lies outside the span is a launch's latency in a short case, and a program's start-up.
-  constexpr double kLaunchLatencyNs = 20'000;
+  // A whole program also starts and ends outside its span. A small excess is only noise.
   const double outside_ns = idle_ns - traced_ns * scale;
-  (outside_ns <= kLaunchLatencyNs ? spent.launches : spent.host) += outside_ns;
+  if (outside_ns > untraced_ns / 4) spent.host += outside_ns;
   return spent;
 }
 
@@ -99,7 +101,9 @@ std::optional<Bound> bound_of(const CaseResult& result, const std::optional<Ceil
   Bound largest = std::ranges::max(outside, {}, &Bound::share);
   largest.share = std::min(largest.share, 1.0);
   const bool kernels_dominate = spent.kernels >= spent.transfers + spent.launches + spent.host;
-  return kernels_dominate ? ceiling : largest;
+  if (!kernels_dominate) return largest;
+  if (!ceiling || ceiling->share >= kFarFromCeiling) return ceiling;
+  return Bound{"latency", std::min(spent.kernels / time_ns, 1.0)};
 }
 
 }  // namespace kerf

@@ -9,7 +9,7 @@ namespace kerf {
 
 /// What limits a case.
 struct Bound {
-  /// arithmetic, memory, transfers, launches or host.
+  /// arithmetic, memory, transfers, launches or host; or latency, for kernels far from any ceiling.
   std::string_view name;
   /// For the first two, of the device's measured ceiling. For the rest, of the case's time.
   double share = 0;

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "reports/format.hpp"
+#include "reports/interval.hpp"
+
 namespace kerf {
 namespace {
 
@@ -58,12 +61,17 @@ std::vector<std::string> method_of(const PrecisionRows& table) {
   std::vector<std::string> method;
   if (!is_complete) method.emplace_back("The run was cut off, so cases or passes may be missing.");
   if (!processes.empty()) {
+    const bool is_repeated = *processes.rbegin() > 1;
     method.push_back(fmt::format(
-        "Time: one whole invocation with no tracer attached; the median over {} {} of each "
-        "one's median, {} samples in all. Speed-up: the fp64 time over the other{}, with its 95% "
-        "interval across processes.",
-        range_of(processes), *processes.rbegin() == 1 ? "process" : "processes", range_of(samples),
-        table.compares_devices ? ", or the first device's time over this one's" : ""));
+        "Time: one whole invocation with no tracer attached; the median {}, from {} samples. "
+        "Speed-up: the fp64 time over the other{}, with its 95% interval {}.",
+        is_repeated ? fmt::format("of the medians of {} processes", range_of(processes))
+                    : "in one process",
+        range_of(samples),
+        table.compares_devices ? ", or the first device's time over this one's" : "",
+        is_repeated ? "across processes"
+                    : fmt::format("for an assumed drift of {} between processes",
+                                  format_percent(kAssumedDrift))));
   }
   method.push_back(fmt::format(
       "Error: the L2 norm of the difference from the fp64 answer to the same input, over the L2 "
@@ -74,11 +82,9 @@ std::vector<std::string> method_of(const PrecisionRows& table) {
   if (std::ranges::any_of(described,
                           [](const auto* report) { return report->machine.gpu.has_value(); })) {
     method.emplace_back(
-        "Bound: transfers, launches or host with its share of the time, when kernels fill less "
-        "than "
-        "half of it; otherwise arithmetic or memory, with the share reached of the ceiling "
-        "measured "
-        "on that device. A low share there means that the kernels wait on latency.");
+        "Bound: arithmetic or memory, with the share reached of the ceiling measured on that "
+        "device. Otherwise what takes most time, with its share of it: transfers, launches, the "
+        "host, or the latency of kernels that reach under a tenth of either ceiling.");
   }
   method.insert(method.end(), setups.begin(), setups.end());
   return method;

@@ -178,9 +178,14 @@ class TableBuilder {
       const bool is_known = has_time(&result) && iterations(result) > 0;
       return is_known ? Figure(result.time_ns->median / *iterations(result)) : std::nullopt;
     };
-    add_figure(precision, "iterations", iterations, "iterations",
-               [](double n) { return exact(n); });
-    add_figure(precision, "iteration_ns", time_for_each, "each", format_duration);
+    add_figure(precision, "iterations", iterations);
+    add_figure(precision, "iteration_ns", time_for_each);
+    show(precision + " iterations", Align::right, [&](const PrecisionRow& row) {
+      const CaseResult* result = row.find(precision);
+      if (result == nullptr) return std::string();
+      const Figure each_ns = time_for_each(*result);
+      return exact(iterations(*result)) + (each_ns ? " x " + format_duration(*each_ns) : "");
+    });
   }
 
   void add_marks(double most_error) {

@@ -43,6 +43,7 @@ def test_twice_the_iterations_are_not_read_as_half_the_speed():
     ]
     (row,) = rows(write_run("r.json", cases))
     assert (row["fp64_iteration_ns"], row["fp32_iteration_ns"]) == ("100000", "50000")
+    assert "200 x 50.0 us" in kerf("table", "r.json").stdout
     assert "fp32 iterations differ" in row["marks"] and "fp32 not converged" in row["marks"]
 
 
@@ -83,6 +84,9 @@ def timeline(busy_ms, exposed_ms=0, **idle_ms):
     [
         (timeline(10), (0.8, 0.1), "arithmetic", 0.8),
         (timeline(10), (0.1, 0.7), "memory", 0.7),
+        (timeline(9, launch=1), (0.01, 0.02), "latency", 0.9),
+        # A program that spends 7 ms starting, before its span.
+        (timeline(3), (0.2, 0.1), "host", 0.7),
         (timeline(10, exposed_ms=6), (0.1, 0.3), "transfers", 0.6),
         (timeline(2, launch=7, host_code=1), (0.1, 0.1), "launches", 0.7),
         (timeline(2, file_io=8), (0.1, 0.1), "host", 0.8),

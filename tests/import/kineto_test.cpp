@@ -117,7 +117,7 @@ TEST_F(Kineto, ABareArrayAByteOrderMarkAndCarriageReturnsChangeNothing) {
 
 TEST_F(Kineto, OddTextIsReadAlikeInEveryChunk) {
   const struct {
-    std::string_view written, meant, args = "";
+    std::string_view written, meant, args;
   } cases[] = {
       {R"(a},{\"ph\": \"X\"},{b)", R"(a},{"ph": "X"},{b)"},
       {"k", "k", R"("list": [{"a": 1}, {"b": [{}, {}]}, {"c": 3}], )"},
