@@ -26,18 +26,18 @@ TEST(FwaveProblem, TheTsunamiLiftsTheBedWithin500MetresOfTheCentre) {
 TEST(FwaveCheck, SeesAWrongStepAndABadCellInFp32) {
   constexpr Grid grid{{40}, {30}};
   const Problem problem{Problem::Kind::choppy};
-  const auto reference = water_after(*make_cpu<double>(grid, nullptr), problem, 7);
+  const auto reference = reference_water(grid, problem, 7);
   const auto passes = [&](const std::vector<float>& water) {
     const auto check = judge<float>(problem, 7, water, reference);
     return check.error <= check.tolerance;
   };
   const auto solver = make_cpu<float>(grid, nullptr);
-  const auto right = water_after(*solver, problem, 7);
+  const auto right = solve(make_cpu<float>, grid, problem, 7);
   EXPECT_TRUE(passes(right));
 
   solver->reset(problem);
   solver->advance({7, 1.001 * problem.dt_over_dx()}, {});
-  EXPECT_FALSE(passes(solver->water()));
+  EXPECT_FALSE(passes(all_water(*solver, grid)));
 
   for (const std::size_t place : {std::size_t{0}, right.size() - 1}) {
     for (const float damage : {0.05F, NAN}) {
@@ -45,6 +45,22 @@ TEST(FwaveCheck, SeesAWrongStepAndABadCellInFp32) {
       water[place] += damage;
       EXPECT_FALSE(passes(water));
     }
+  }
+}
+
+TEST(FwaveCheck, WindowsSolvedAloneEqualThoseOfTheWholeGrid) {
+  const Grid grids[] = {
+      {{1031, Boundary::open, Boundary::wall}, {1021, Boundary::periodic, Boundary::periodic}},
+      {{350'003, Boundary::periodic, Boundary::periodic}, {3, Boundary::wall, Boundary::open}}};
+  const Problem problem{Problem::Kind::choppy};
+  for (const auto& grid : grids) {
+    const auto solver = make_cpu<double>(grid, nullptr);
+    run_without_frames(*solver, problem, 4);
+    const auto cells = checked_cells(grid);
+    EXPECT_LT(std::ssize(cells), grid.cells() / 2);
+    EXPECT_EQ(cells.front(), 0);
+    EXPECT_EQ(cells.back(), grid.cells() - 1);
+    EXPECT_LE(max_error(solver->water_at(cells), reference_water(grid, problem, 4)), 1e-11);
   }
 }
 

@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "tests/fwave/golden.hpp"
-#include "workloads/fwave/reference.hpp"
 
 namespace kerf::fwave {
 namespace {
@@ -22,14 +21,8 @@ Values solve(MakeSolver<T> make, const Grid& grid, std::span<const double> water
   const auto solver = make(grid, nullptr);
   solver->load(std::vector<T>(water.begin(), water.end()), std::vector<T>(bed.begin(), bed.end()));
   solver->advance(schedule, {});
-  const auto result = solver->water();
+  const auto result = all_water(*solver, grid);
   return {result.begin(), result.end()};
-}
-
-template <class T>
-std::vector<T> solve(MakeSolver<T> make, const Grid& grid, const Problem& problem,
-                     std::int64_t steps) {
-  return water_after(*make(grid, nullptr), problem, steps);
 }
 
 // Two cells between open ends have one edge that matters, and a step of dt = dx subtracts its
@@ -80,7 +73,7 @@ TEST_P(Fwave, ReachesTheExactMiddleStates) {
     }
     const Schedule schedule{600, 0.45 / speed};
     const auto depth = [&](auto make) {
-      return middle_depth<double>(grid, schedule, solve(make, grid, water, Values(1000), schedule));
+      return middle_depth<double>(schedule, solve(make, grid, water, Values(1000), schedule));
     };
     EXPECT_NEAR(depth(GetParam().fp64), exact.h, 1e-3 * exact.h);
     EXPECT_NEAR(depth(GetParam().fp32), exact.h, 1e-3 * exact.h);
@@ -176,7 +169,7 @@ TEST_P(Fwave, EachFrameHoldsTheStateAtTheStartOfItsInterval) {
     std::vector<Values> states;
     solver->advance({starts.back(), problem.dt_over_dx(), std::ssize(starts) - 1},
                     [&](auto frame) { states.emplace_back(frame.begin(), frame.end()); });
-    states.push_back(solver->water());
+    states.push_back(all_water(*solver, grid));
     ASSERT_EQ(states.size(), starts.size());
     for (std::size_t i = 0; i < starts.size(); ++i) {
       EXPECT_LE(max_error(states[i], solve(make_cpu<double>, grid, problem, starts[i])), 1e-10);

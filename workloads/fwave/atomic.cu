@@ -4,7 +4,7 @@
 
 #include <kerf/range.hpp>
 
-#include "workloads/fwave/initial_state.cuh"
+#include "workloads/fwave/device_fields.cuh"
 #include "workloads/fwave/solver.hpp"
 
 namespace kerf::fwave {
@@ -89,10 +89,10 @@ class Atomic final : public Solver<T> {
     }
   }
 
-  [[nodiscard]] std::vector<T> water() const override {
-    auto values = water_.to_host();
-    values.resize(crop(values).size());
-    return values;
+  [[nodiscard]] std::vector<T> water_at(const CellList& cells) const override {
+    auto places = cells;
+    for (auto& cell : places) cell = padded_row(cell / grid_.x.size) + cell % grid_.x.size;
+    return fetch_water(fields(), places, stream_);
   }
 
  private:

@@ -98,9 +98,10 @@ class Cpu final : public Solver<T> {
  public:
   explicit Cpu(const Grid& grid)
       : grid_(grid),
-        water_(3 * grid.cells()),
-        next_(water_.size()),
-        bed_(grid.cells()),
+        // Left untouched, so that the threads that use these pages fault them in.
+        water_(std::make_unique_for_overwrite<T[]>(3 * grid.cells())),
+        next_(std::make_unique_for_overwrite<T[]>(3 * grid.cells())),
+        bed_(std::make_unique_for_overwrite<T[]>(grid.cells())),
         tiles_(std::make_unique_for_overwrite<Tile<T>[]>(omp_get_max_threads())) {}
 
   void reset(const Problem& problem) override {
@@ -114,22 +115,31 @@ class Cpu final : public Solver<T> {
   }
 
   void load(std::span<const T> water, std::span<const T> bed) override {
-    std::ranges::copy(water, water_.begin());
-    std::ranges::copy(bed, bed_.begin());
+    std::ranges::copy(water, water_.get());
+    std::ranges::copy(bed, bed_.get());
   }
 
   void advance(const Schedule& schedule, const FrameSink<T>& write_frame) override {
     for (std::int64_t interval = 0; interval < schedule.intervals(); ++interval) {
-      if (schedule.frames > 0) write_frame(water_);
+      if (schedule.frames > 0) write_frame({water_.get(), water_.get() + 3 * grid_.cells()});
       for (auto left = schedule.steps_in(interval); left > 0; --left) step(T(schedule.dt_over_dx));
     }
   }
 
-  [[nodiscard]] std::vector<T> water() const override { return water_; }
+  [[nodiscard]] std::vector<T> water_at(const CellList& cells) const override {
+    std::vector<T> water;
+    water.reserve(3 * cells.size());
+    for (int field = 0; field < 3; ++field) {
+      for (const auto cell : cells) water.push_back(water_[field * grid_.cells() + cell]);
+    }
+    return water;
+  }
 
  private:
-  Fields<T> view(std::vector<T>& water) {
-    return Fields<T>::of(water.data(), bed_.data(), grid_.cells());
+  using Buffer = std::unique_ptr<T[]>;
+
+  Fields<T> view(const Buffer& water) {
+    return Fields<T>::of(water.get(), bed_.get(), grid_.cells());
   }
 
   void step(T dt_over_dx) {
@@ -152,9 +162,9 @@ class Cpu final : public Solver<T> {
   }
 
   Grid grid_;
-  std::vector<T> water_;
-  std::vector<T> next_;
-  std::vector<T> bed_;
+  Buffer water_;
+  Buffer next_;
+  Buffer bed_;
   std::unique_ptr<Tile<T>[]> tiles_;
 };
 

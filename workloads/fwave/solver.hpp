@@ -26,6 +26,9 @@ struct Schedule {
   }
 };
 
+/// Indices into a field.
+using CellList = std::vector<std::int64_t>;
+
 /// Takes h, hu and hv, one after another.
 template <class T>
 using FrameSink = std::function<void(std::span<const T>)>;
@@ -41,8 +44,8 @@ class Solver {
   virtual void prepare_frames() {}
   /// On the GPU, the last steps may still be queued when this returns.
   virtual void advance(const Schedule& schedule, const FrameSink<T>& write_frame) = 0;
-  /// h, hu and hv, one after another.
-  [[nodiscard]] virtual std::vector<T> water() const = 0;
+  /// The h of these cells, then their hu, then their hv.
+  [[nodiscard]] virtual std::vector<T> water_at(const CellList& cells) const = 0;
 };
 
 template <class T>

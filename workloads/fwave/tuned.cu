@@ -1,6 +1,6 @@
 #include <kerf/range.hpp>
 
-#include "workloads/fwave/initial_state.cuh"
+#include "workloads/fwave/device_fields.cuh"
 #include "workloads/fwave/march.cuh"
 
 namespace kerf::fwave {
@@ -51,7 +51,9 @@ class Tuned final : public Solver<T> {
     }
   }
 
-  [[nodiscard]] std::vector<T> water() const override { return water_.to_host(); }
+  [[nodiscard]] std::vector<T> water_at(const CellList& cells) const override {
+    return fetch_water(view(water_), cells, stream_);
+  }
 
  private:
   Fields<T> view(const DeviceBuffer<T>& water) const {

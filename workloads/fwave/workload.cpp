@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <kerf/registry.hpp>
+#include <numeric>
 #include <optional>
 
 #include "workloads/fwave/frame_file.hpp"
@@ -11,9 +13,10 @@ namespace kerf::fwave {
 namespace {
 
 constexpr double flops_per_cell_step = 64;
-constexpr std::int64_t checked_cell_steps = 200'000'000;
+// As many values as kerf reads of an answer.
+constexpr std::int64_t answer_cells = (1 << 22) / 3 + 1;
 // Two full passes of `tuned` and a short one.
-constexpr std::int64_t fewest_checked_steps = 2 * tuned_steps_per_pass + 1;
+constexpr std::int64_t choppy_steps = 2 * tuned_steps_per_pass + 1;
 constexpr double steepest_dam = 100;
 
 // In the order of their enums.
@@ -56,35 +59,70 @@ void resolve(Params& params) {
   }
 }
 
+/// The water of the whole grid. In a large one, each stretch of cells stands on one that was
+/// fetched.
+template <class T>
+class Answer {
+ public:
+  Answer(const Grid& grid, const Solver<T>& solver)
+      : cells_(grid.cells()), fetched_(std::min(cells_, answer_cells)) {
+    CellList cells(fetched_);
+    for (std::int64_t k = 0; k < fetched_; ++k) cells[k] = k * cells_ / fetched_;
+    water_ = solver.water_at(cells);
+  }
+  [[nodiscard]] std::size_t size() const { return 3 * cells_; }
+  T operator[](std::size_t i) const { return water_[i * fetched_ / cells_]; }
+  [[nodiscard]] bool finite() const {
+    return std::ranges::all_of(water_, [](T value) { return std::isfinite(value); });
+  }
+
+ private:
+  std::int64_t cells_;
+  std::int64_t fetched_;
+  std::vector<T> water_;
+};
+
+/// The part of the first row that waves from the dam can have reached.
+CellList cells_around_dam(const Grid& grid, std::int64_t steps) {
+  CellList cells(std::min(grid.x.size, 2 * steps + 2));
+  std::iota(cells.begin(), cells.end(), grid.x.size / 2 - std::ssize(cells) / 2);
+  return cells;
+}
+
+/// `solver` has just taken `steps` of `problem`.
 template <class T>
 void check(Case& c, const Grid& grid, const Problem& problem, std::int64_t steps,
-           const std::vector<T>& water) {
-  const auto name = problem_names()[static_cast<std::size_t>(problem.kind)];
-  const auto run = fmt::format("{} at step {}", name, steps);
-  const auto& expected = c.reference(
-      [&] { return water_after(*make_cpu<double>(grid, nullptr), problem, steps); }, run);
-  auto result = judge<T>(problem, steps, water, expected);
-  result.method = "largest error in metres of h and of momentum over wave speed, for " + run;
+           const Solver<T>& solver) {
+  const auto run =
+      fmt::format("{} at step {}", problem_names()[static_cast<std::size_t>(problem.kind)], steps);
+  const auto& expected = c.reference([&] { return reference_water(grid, problem, steps); }, run);
+  const auto cells = checked_cells(grid);
+  auto result = judge<T>(problem, steps, solver.water_at(cells), expected);
+  result.method = fmt::format(
+      "largest error in metres of h and of momentum over wave speed, in {} of {} cells of {}",
+      cells.size(), grid.cells(), run);
   c.check(result);
 }
 
 template <class T>
 void report(Case& c, const Grid& grid, const Problem& problem, const Schedule& schedule,
             Solver<T>& solver) {
-  auto water = solver.water();
-  c.answer(water);
+  const Answer<T> answer(grid, solver);
+  c.answer(answer);
+  if (!answer.finite()) c.check({NAN, 0, "the whole run must stay finite"});
   if (problem.kind == Problem::Kind::dam_break) {
-    c.output("middle_depth", middle_depth<T>(grid, schedule, water));
+    const auto row = solver.water_at(cells_around_dam(grid, schedule.steps));
+    c.output("middle_depth", middle_depth<T>(schedule, row));
   }
 
-  const auto affordable = std::max(fewest_checked_steps, checked_cell_steps / grid.cells());
-  if (affordable < schedule.steps) water = water_after(solver, problem, affordable);
-  check(c, grid, problem, std::min(affordable, schedule.steps), water);
+  const auto steps = std::min(schedule.steps, affordable_steps(grid));
+  if (steps < schedule.steps) run_without_frames(solver, problem, steps);
+  check(c, grid, problem, steps, solver);
 
   // Still water hides a wrong step, and most of the other problems' cells are still.
   const Problem choppy{Problem::Kind::choppy};
-  water = water_after(solver, choppy, fewest_checked_steps);
-  check(c, grid, choppy, fewest_checked_steps, water);
+  run_without_frames(solver, choppy, choppy_steps);
+  check(c, grid, choppy, choppy_steps, solver);
 }
 
 Work work_of(const Grid& grid, const Schedule& schedule, std::size_t value_bytes,
@@ -132,10 +170,10 @@ struct Storage {
                          (static_cast<double>(params.integer("ny")) + 2 * ghost_ring);
     const double bytes = cells * static_cast<double>(value_bytes);
     const double frames = params.integer("frames") > 0 ? 1 : 0;
-    // A check holds this variant's water, the FP64 solver, and its two results.
-    const double check_bytes = 3 * bytes + (7 + 6) * cells * sizeof(double);
-    return {(device + frames * device_for_frames) * bytes,
-            (host + frames * host_for_frames) * bytes + check_bytes};
+    // A check holds up to 4 numbers for each sampled cell on the device, and 25 on the host.
+    const double sample_bytes = std::min<double>(cells, answer_cells) * sizeof(double);
+    return {(device + frames * device_for_frames) * bytes + 4 * sample_bytes,
+            (host + frames * host_for_frames) * bytes + 25 * sample_bytes};
   }
 };
 

@@ -4,12 +4,12 @@ namespace kerf::rk4 {
 
 template <class T, int PerThread>
 __global__ void integrate(Vectors<T> states, const T* rhos, Weights<T> dt, int steps) {
-  const auto first = std::size_t{blockIdx.x} * blockDim.x * PerThread + threadIdx.x;
+  const auto first = thread_index() * PerThread;
   if (first >= states.count) return;
   Vector<T> u[PerThread];
   T rho[PerThread];
   for (int k = 0; k < PerThread; ++k) {
-    const auto i = first + k * blockDim.x < states.count ? first + k * blockDim.x : first;
+    const auto i = min(first + k, states.count - 1);
     rho[k] = rhos[i];
     u[k] = shift_z(states.get(i), -rho[k]);
   }
@@ -19,8 +19,7 @@ __global__ void integrate(Vectors<T> states, const T* rhos, Weights<T> dt, int s
     for (int k = 0; k < PerThread; ++k) u[k] = step(u[k], rho[k], dt);
   }
   for (int k = 0; k < PerThread; ++k) {
-    const auto i = first + k * blockDim.x;
-    if (i < states.count) states.set(i, shift_z(u[k], rho[k]));
+    if (first + k < states.count) states.set(first + k, shift_z(u[k], rho[k]));
   }
 }
 
@@ -41,8 +40,8 @@ class Tuned final : public DeviceEnsemble<T> {
   }
 
  private:
-  // FP32 issues an instruction in every cycle only if a warp has independent ones at hand. A sweep
-  // that leaves the device part empty is better spread over more threads.
+  // FP32 is bound by the register banks, and a second trajectory lets the compiler order the
+  // instructions around their conflicts. A sweep that leaves the device part empty needs threads.
   static constexpr int most_per_thread = sizeof(T) == sizeof(float) ? 2 : 1;
 
   unsigned blocks(int per_thread) const {
