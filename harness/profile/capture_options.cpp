@@ -24,6 +24,7 @@ void each_option(Options& options, Visit visit) {
   visit("KERF_CAPTURE_DURATION_NS", options.duration_ns);
   visit("KERF_CAPTURE_KERNEL_FILTER", options.kernel_filter);
   visit("KERF_CAPTURE_LAUNCH_LIMIT", options.launch_limit);
+  visit("KERF_CAPTURE_REPLAY", options.replay);
 }
 
 std::optional<int> first_number(std::initializer_list<const char*> variables) {

@@ -37,6 +37,8 @@ struct CaptureOptions {
   std::string kernel_filter;
   /// Counts this many launches of each kernel: in all or, with `range`, each time that it opens.
   std::int64_t launch_limit = 3;
+  /// Lets CUPTI run a counted kernel three times from saved memory, for flops and global traffic.
+  bool replay = true;
 
   bool operator==(const CaptureOptions&) const = default;
 };

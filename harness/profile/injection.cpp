@@ -40,7 +40,7 @@ std::map<std::string, std::string> capture_environment(const CaptureOptions& opt
   check_filter(options.kernel_filter);
   if (const auto reason = why_no_capture()) throw InputError(*reason);
   CaptureOptions anchored = options;
-  anchored.folder = fs::absolute(options.folder);
+  anchored.folder = fs::current_path() / options.folder;
   auto variables = option_variables(anchored);
   variables["CUDA_INJECTION64_PATH"] = capture_library();
   variables["NVTX_INJECTION64_PATH"] = capture_library();

@@ -194,6 +194,7 @@ class TraceBuilder {
   void add(const Software& software) {
     trace_.driver = software.driver;
     trace_.cuda = software.cuda;
+    trace_.cupti = software.cupti;
   }
   void add(const TraceDevice& device) { trace_.devices.push_back(device); }
   void add(const Launch& launch) {
@@ -279,7 +280,7 @@ Trace read_trace_file(const std::filesystem::path& path) {
     trace.source = path.string();
     if (const int error = static_cast<std::uint8_t>(header[kWriteErrorOffset])) {
       trace.problems.push_back(
-          fmt::format("the rest of the trace could not be written: {}", std::strerror(error)));
+          fmt::format("The rest of the trace could not be written: {}.", std::strerror(error)));
     }
     return trace;
   } catch (const Damaged& damage) {

@@ -32,6 +32,7 @@ struct Name {
 struct Software {
   std::optional<std::string> driver;
   std::optional<std::string> cuda;
+  std::optional<std::string> cupti;
 };
 /// A range that was open at a flush. It lasts to the end of the trace unless a TraceRange follows.
 struct OpenRange {
@@ -78,7 +79,7 @@ struct Layout<Name> {
 template <>
 struct Layout<Software> {
   static constexpr int kTag = 4;
-  static void fields(auto& io, auto& r) { io(r.driver, r.cuda); }
+  static void fields(auto& io, auto& r) { io(r.driver, r.cuda, r.cupti); }
 };
 
 template <>

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <span>
+#include <vector>
+
+namespace kerf::capture {
+
+/// Zeroed buffers for CUPTI's records. They are cleared and touched on the thread that gives them
+/// back, so that a thread that launches kernels pays for neither.
+class BufferPool {
+ public:
+  /// Empty if there is no memory.
+  std::span<std::uint8_t> take();
+  void give_back(std::span<std::uint8_t> buffer);
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::uint8_t*> spare_;
+};
+
+}  // namespace kerf::capture
