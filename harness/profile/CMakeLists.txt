@@ -1,2 +1,2 @@
 kerf_folder_library(kerf_profile)
-target_link_libraries(kerf_profile PUBLIC kerf_trace)
+target_link_libraries(kerf_profile PUBLIC kerf_trace PRIVATE kerf_analysis)

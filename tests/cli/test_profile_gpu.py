@@ -1,0 +1,166 @@
+"""`kerf profile` on programs whose GPU work is known."""
+
+import importlib.util
+import json
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import BIN, ROOT, kerf, needs_gpu, parse_report
+
+pytestmark = needs_gpu
+TRACED = BIN / "traced-program"
+PROGRAMS = ROOT / "tests" / "capture" / "programs"
+
+
+def needs_modules(*names):
+    missing = [name for name in names if not importlib.util.find_spec(name)]
+    return pytest.mark.skipif(bool(missing), reason=f"no {', '.join(missing)}")
+
+
+def profile(*program, options=(), status=0):
+    result = kerf("profile", "--trace", "out", *options, "--", *program, status=status)
+    return parse_report(Path("out/diagnosis.json").read_text()), result
+
+
+def kernels_of(report):
+    return {kernel["name"]: kernel for kernel in report["kernels"]}
+
+
+def counts_of(report):
+    return {name: kernel["count"] for name, kernel in kernels_of(report).items()}
+
+
+def test_known_work_is_all_there():
+    report, result = profile(TRACED, "known_work")
+    assert counts_of(report) == {
+        "with_stack": 1,
+        "with_shared": 1,
+        "in_thread": 100,
+        "in_graph": 50,
+    }
+    transfers = report["timelines"][0]["transfers"]
+    assert [transfers[way]["bytes"] for way in ("h2d", "d2h", "d2d")] == [1 << 20, 1 << 19, 1 << 18]
+    assert [transfers[way]["pageable_share"] for way in ("h2d", "d2h")] == [1, 0]
+    assert not any(report["health"].values())
+    assert report["peak_device_bytes"] == 1 << 20
+    assert {r["path"]: r["count"] for r in report["ranges"]} == {"work": 1, "worker": 4}
+    for name, registers, local_bytes, occupancy in map(str.split, result.stdout.splitlines()):
+        kernel = kernels_of(report)[name]
+        assert kernel["registers"] == max(int(registers), 16)
+        assert kernel["local_bytes"] == int(local_bytes)
+        assert kernel["occupancy"]["theoretical"] == pytest.approx(float(occupancy), abs=1e-6)
+
+
+@pytest.mark.parametrize("options", [["--profiler-api"], ["--range", "part"]])
+def test_only_the_chosen_part_is_diagnosed(options):
+    report, _ = profile(TRACED, "parts", options=options)
+    assert counts_of(report) == {"empty": 14}
+    assert report["timelines"][0]["idle_ns"] < 100e6
+
+
+def test_delay_and_duration_bound_the_trace():
+    report, _ = profile(TRACED, "thinks", options=["--delay", "0.4", "--duration", "0.4"])
+    assert 0 < counts_of(report)["spin"] <= 20
+    assert report["timelines"][0]["span_ns"] < 0.45e9
+
+
+def test_a_killed_program_leaves_a_cut_trace():
+    report, _ = profile(TRACED, "killed", status=-signal.SIGKILL)
+    assert report["health"]["cut"]
+    assert counts_of(report)["spin"] > 100
+
+
+def test_a_fork_neither_hangs_nor_repeats_records():
+    assert counts_of(profile(TRACED, "forks")[0]) == {"empty": 7}
+
+
+def test_no_gpu_work_is_not_called_a_failure():
+    _, result = profile(TRACED, "no_work")
+    assert "no GPU work" in result.stderr
+    assert "could not" not in result.stderr
+
+
+def test_a_million_launches_lose_nothing_in_flat_memory():
+    report, result = profile(TRACED, "launches", 1_000_000)
+    assert counts_of(report) == {"empty": 1_000_000}
+    assert not any(report["health"].values())
+    peaks_kb = [int(line) for line in result.stdout.split()]
+    assert peaks_kb[-1] - peaks_kb[3] < 10_000
+
+
+def test_counters_are_right_and_change_no_result():
+    report, result = profile(TRACED, "counted", options=["--counters", "--launches", "2"])
+    assert result.stdout == "total 120, host writes lost 0\n"
+    if "not permitted" in result.stderr:
+        pytest.skip("counters are not permitted")
+    kernels, count = kernels_of(report), 1 << 26
+    assert set(kernels) == {
+        "axpy<double>",
+        "axpy<float>",
+        "with_stack",
+        "add_one",
+        "add_one_together",
+    }
+    double = kernels["axpy<double>"]["counters"]
+    assert (double["launches"], double["fp64_flops"], double["fp32_flops"]) == (2, 2 * count, 0)
+    assert double["dram_read_bytes"] == pytest.approx(16 * count, rel=0.03)
+    assert double["dram_write_bytes"] == pytest.approx(8 * count, rel=0.05)
+    assert (double["active_lanes"], double["local_memory_bytes"]) == (32, 0)
+    assert kernels["axpy<float>"]["counters"]["fp32_flops"] == 2 * count
+    assert kernels["with_stack"]["counters"]["local_memory_bytes"] >= 1024 * 128 * 800
+    assert 0.5 < kernels["axpy<double>"]["occupancy"]["achieved"] <= 1
+    assert any("Collectives" in note for note in report["notes"])
+
+
+def test_a_graph_replay_has_nothing_to_find():
+    report, _ = profile(TRACED, "graph")
+    assert counts_of(report) == {"spin": 4000}
+    assert [finding for finding in report["findings"] if finding["saving_ns"]] == []
+
+
+@pytest.mark.parametrize(
+    "program,finding,where",
+    [
+        ([TRACED, "thinks"], "host_work", "think_on_the_host"),
+        pytest.param(
+            [BIN / "fortran-frames"], "host_work", "write_frame",
+            marks=pytest.mark.skipif(not (BIN / "fortran-frames").exists(), reason="no gfortran"),
+        ),
+        pytest.param(
+            [sys.executable, PROGRAMS / "torch_slow_loader.py"], "host_work", "load_batch",
+            marks=needs_modules("torch"),
+        ),
+        pytest.param(
+            [sys.executable, PROGRAMS / "jax_tiny_steps.py"], "launch_bound", "",
+            marks=needs_modules("jax"),
+        ),
+        pytest.param(
+            [sys.executable, PROGRAMS / "cupy_round_trip.py"], "round_trip", "",
+            marks=needs_modules("cupy"),
+        ),
+    ],
+    ids=["c++", "fortran", "torch", "jax", "cupy"],
+)  # fmt: skip
+def test_the_planted_cause_comes_first(program, finding, where):
+    first = profile(*program)[0]["findings"][0]
+    assert first["id"] == finding
+    assert where in first["where"]
+
+
+@needs_modules("cupy", "mpi4py")
+@pytest.mark.skipif(not shutil.which("mpirun"), reason="no mpirun")
+def test_mpi_ranks_get_one_answer_that_names_the_slow_rank(monkeypatch):
+    monkeypatch.setenv("OMPI_ALLOW_RUN_AS_ROOT", "1")
+    monkeypatch.setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")
+    monkeypatch.setenv("OMPI_MCA_rmaps_base_oversubscribe", "1")
+    each_rank = [BIN / "kerf", "profile", "--trace", "out", "--", sys.executable]
+    command = ["mpirun", "-n", "4", *each_rank, PROGRAMS / "uneven_ranks.py"]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=300, check=True)
+    assert result.stderr.count("Saved") == 1
+    report = json.loads(Path("out/diagnosis.json").read_text())
+    assert sorted(timeline["rank"] for timeline in report["timelines"]) == [0, 1, 2, 3]
+    assert "rank 2" in {f["id"]: f["where"] for f in report["findings"]}["rank_imbalance"]
