@@ -18,7 +18,7 @@ KERF_JSON_RECORD(Comparison, verdict, base_side, new_side, changes, cases, notes
 std::string to_string(Verdict verdict) { return Json(verdict).get<std::string>(); }
 
 std::string format_change(double ratio) {
-  if (ratio >= 100) return fmt::format("{:.3g}x", ratio);
+  if (ratio >= 100 || ratio < 0.01) return fmt::format("{:.3g}x", ratio);
   if (ratio >= 2) return fmt::format("{:.2f}x", ratio);
   return fmt::format("{:+.1f}%", (ratio - 1) * 100);
 }

@@ -182,7 +182,7 @@ void add_advice(Comparison& comparison, const GateOptions& options) {
         format_percent(kAssumedDrift), fewest == 1 ? "assumed" : "partly assumed",
         options.sequential
             ? "Raise --budget."
-            : "Compare folders with the results of five or more processes, or use `kerf ab`."));
+            : "Compare folders with the results of five or more processes, or use kerf ab."));
   }
   if (strays > 0) {
     notes.push_back(fmt::format(

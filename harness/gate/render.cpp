@@ -56,7 +56,7 @@ std::string to_markdown(const GateSummary& summary) {
   }
   if (!accounts.empty()) text += fitted(accounts, kMarkdownBytes / 3) + '\n';
   if (const std::size_t count = summary.table.rows.size(); count > summary.notable_rows) {
-    text += fmt::format("<details><summary>Unchanged: {}</summary>\n\n{}\n</details>\n\n",
+    text += fmt::format("<details><summary>Other cases: {}</summary>\n\n{}\n</details>\n\n",
                         count - summary.notable_rows,
                         fitted(rows(summary.notable_rows, count), kMarkdownBytes / 4));
   }

@@ -92,7 +92,7 @@ Ruling judge_ratio(const ComparedCase& compared, const Rule* accepted, const Rul
   const double ruled_out =
       (1 + compared.accepted.value_or(0)) * (1 + std::max(kRuledOut, compared.threshold));
   if (*compared.upper_bound >= ruled_out) {
-    return inconclusive(rules, fmt::format("too noisy to judge: it may have changed by {}",
+    return inconclusive(rules, fmt::format("too noisy to judge: a change of {} is not ruled out",
                                            format_change(*compared.upper_bound)));
   }
   if (accepted != nullptr && *compared.low > 1 + compared.threshold) {
