@@ -20,6 +20,8 @@ std::unique_ptr<kerf::Device> kerf::open_device(int /*index*/, bool /*wrap*/,
 #include <future>
 #include <kerf/cuda.hpp>
 
+#include "harness/bench/overrun_watch.hpp"
+
 namespace kerf {
 namespace {
 
@@ -28,9 +30,9 @@ void finish_all() {
   check(cudaDeviceSynchronize(), "finish the GPU's work");
 }
 
-class EventStopwatch : public Stopwatch {
+class GpuStopwatch : public Stopwatch {
  public:
-  EventStopwatch(cudaStream_t stream, bool cold_cache) : stream_(stream) {
+  GpuStopwatch(cudaStream_t stream, bool cold_cache) : stream_(stream) {
     if (cold_cache) filler_ = DeviceBuffer<char>(device_attribute(cudaDevAttrL2CacheSize));
   }
 
@@ -42,32 +44,52 @@ class EventStopwatch : public Stopwatch {
     finish_all();
   }
 
+ protected:
+  cudaStream_t stream_;
+
+ private:
+  DeviceBuffer<char> filler_;
+};
+
+/// Times by the host's clock, and so adds no calls to a trace but the final wait.
+class ProfilingStopwatch : public GpuStopwatch {
+ public:
+  using GpuStopwatch::GpuStopwatch;
+
+  double time(const std::function<void()>& body) override {
+    const double start_s = wall_seconds();
+    body();
+    finish_all();
+    return (wall_seconds() - start_s) * 1e9;
+  }
+};
+
+class EventStopwatch : public GpuStopwatch {
+ public:
+  using GpuStopwatch::GpuStopwatch;
+
   double time(const std::function<void()>& body) override {
     start_.record(stream_);
     body();
-    if (unjoined()) finish_all();
+    if (watch_.unjoined()) finish_all();
     stop_.record(stream_);
     stop_.wait();
     const double stopped_s = wall_seconds();
     finish_all();
-    if (!unjoined()) overruns_ = wall_seconds() - stopped_s > kOverrunSeconds ? overruns_ + 1 : 0;
+    if (watch_.wants_more()) {
+      const double idle_s = wall_seconds();
+      finish_all();
+      watch_.add((idle_s - stopped_s) - (wall_seconds() - idle_s));
+    }
     float milliseconds = 0;
     check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "read the GPU's timer");
     return std::round(static_cast<double>(milliseconds) * 1e6);
   }
 
  private:
-  // Waiting for an idle device takes a microsecond or two. If it keeps taking much longer, the
-  // body left work on a stream that it did not join, which the stop event would miss.
-  static constexpr double kOverrunSeconds = 15e-6;
-  static constexpr int kOverrunsInARow = 2;
-  [[nodiscard]] bool unjoined() const { return overruns_ >= kOverrunsInARow; }
-
-  cudaStream_t stream_;
   Event start_{cudaEventDefault};
   Event stop_{cudaEventDefault};
-  DeviceBuffer<char> filler_;
-  int overruns_ = 0;
+  OverrunWatch watch_;
 };
 
 class CudaDevice : public Device {
@@ -86,7 +108,12 @@ class CudaDevice : public Device {
     check(cudaMemGetInfo(&free, &total), "ask for the free device memory");
     return static_cast<double>(free);
   }
-  [[nodiscard]] std::unique_ptr<Stopwatch> stopwatch(bool cold_cache) const override {
+  [[nodiscard]] std::unique_ptr<Stopwatch> stopwatch(protocol::Pass pass,
+                                                     bool cold_cache) const override {
+    detail::unroll_graphs = pass == protocol::Pass::count;
+    if (pass == protocol::Pass::trace || pass == protocol::Pass::count) {
+      return std::make_unique<ProfilingStopwatch>(stream(), cold_cache);
+    }
     return std::make_unique<EventStopwatch>(stream(), cold_cache);
   }
   void finish() const override { finish_all(); }

@@ -32,7 +32,8 @@ class Device {
   virtual ~Device() = default;
   [[nodiscard]] virtual CUstream_st* stream() const = 0;
   [[nodiscard]] virtual double free_bytes() const = 0;
-  [[nodiscard]] virtual std::unique_ptr<Stopwatch> stopwatch(bool cold_cache) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<Stopwatch> stopwatch(protocol::Pass pass,
+                                                             bool cold_cache) const = 0;
   /// Waits for all work. Throws if any of it failed, or failed to launch.
   virtual void finish() const = 0;
   virtual void observe(Conditions& conditions) const = 0;

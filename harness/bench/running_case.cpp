@@ -63,8 +63,9 @@ void RunningCase::work(const Work& work) {
 
 void RunningCase::measure(const std::function<void()>& body, const std::function<void()>& reset) {
   if (std::exchange(measured_, true)) throw std::logic_error("a variant may call measure() once");
-  const auto stopwatch =
-      device_ == nullptr ? host_stopwatch() : device_->stopwatch(text("cache") == "cold");
+  const auto stopwatch = device_ == nullptr
+                             ? host_stopwatch()
+                             : device_->stopwatch(plan_.pass, text("cache") == "cold");
   const auto invoke_as = [&](const char* phase) {
     {
       const Range range("reset");

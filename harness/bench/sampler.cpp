@@ -18,6 +18,8 @@ constexpr std::size_t kFewestSamples = 3;
 constexpr std::size_t kFewestTightSamples = 10;
 constexpr double kShortestTightSeconds = 0.01;
 constexpr double kTightHalfWidth = 0.002;
+// CUDA events tick at 32 ns, so an interval one tick wide cannot be narrowed.
+constexpr double kTickNs = 32;
 constexpr std::size_t kMostSamples = 1'000'000;
 
 double half_width(const Timing& timing) { return (timing.high - timing.low) / 2; }
@@ -36,7 +38,8 @@ void warm_up(const Subject& subject, double max_time_s) {
       if (subject.now_s() >= end_s) return;
     }
     const double current = median(std::move(window));
-    if (previous && std::abs(current - *previous) <= kStableChange * current) return;
+    if (previous && std::abs(current - *previous) <= std::max(kStableChange * current, kTickNs))
+      return;
     previous = current;
   }
 }
@@ -51,7 +54,7 @@ Timing sample(const Subject& subject, double max_time_s) {
     if (elapsed_s >= max_time_s && samples.size() >= kFewestSamples) break;
     if (elapsed_s < kShortestTightSeconds || samples.size() < next_look) continue;
     const auto timing = summarize(samples);
-    if (half_width(timing) <= kTightHalfWidth * timing.median) break;
+    if (half_width(timing) <= std::max(kTightHalfWidth * timing.median, kTickNs / 2)) break;
     next_look = samples.size() + samples.size() / 4;
   }
   return summarize(std::move(samples));

@@ -6,6 +6,8 @@
 #include <kerf/check.hpp>
 #include <random>
 
+#include "harness/bench/overrun_watch.hpp"
+
 namespace kerf {
 namespace {
 
@@ -80,6 +82,20 @@ TEST(Summarize, TheIntervalHoldsTheTrueMedianOfSkewedNoise) {
     EXPECT_GE(held, 1880) << count;
     EXPECT_LE(held, 1990) << count;
   }
+}
+
+bool unjoined_after(const std::vector<double>& overruns_us) {
+  OverrunWatch watch;
+  for (const double overrun : overruns_us) {
+    if (watch.wants_more()) watch.add(overrun * 1e-6);
+  }
+  return watch.unjoined();
+}
+
+TEST(OverrunWatch, TellsWorkOnAnotherStreamFromAnInterruptedHost) {
+  EXPECT_TRUE(unjoined_after({900, 800}));
+  EXPECT_TRUE(unjoined_after({6, 7, 0, 6, 5, 8, 6, 7, 6}));
+  EXPECT_FALSE(unjoined_after({900, 1, 0, 700, 1, 5, 0, 1, 0, 900, 900}));
 }
 
 TEST(MaxError, ANaNOrAnotherLengthIsNeverSmall) {

@@ -29,6 +29,11 @@ def test_a_spin_is_timed_whole_however_it_is_launched():
         assert case["conditions"]["min_sm_clock_mhz"] > 0
 
 
+def test_a_short_kernel_on_a_stream_that_is_not_joined_is_not_missed():
+    for case in run({"workload": "spin", "params": {"ns": 10_000}}, "--no-trace").values():
+        assert case["time_ns"]["median"] > 10_000, case["id"]
+
+
 def test_gpu_faults_fail_their_own_case_and_copies_are_counted_by_direction():
     cases = run({"workload": "fault"}, "--no-counters", status=1)
     assert "launch failure" in cases["trap"]["reason"]

@@ -4,6 +4,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <source_location>
 #include <span>
@@ -57,6 +58,9 @@ struct FreePinned {
   void operator()(void* memory) const noexcept { (void)cudaFreeHost(memory); }
 };
 
+/// True in the pass that reads counters.
+inline bool unroll_graphs = false;
+
 }  // namespace detail
 
 /// Owns a stream that never waits on the default stream. Move-only, like every owner here.
@@ -94,11 +98,13 @@ class Event {
   std::unique_ptr<CUevent_st, detail::Release> handle_;
 };
 
-/// The work that `launch` puts on `stream`, captured once to be replayed.
+/// The work that `launch` puts on `stream`, captured once to be replayed. CUPTI cannot count the
+/// kernels inside a graph, so the pass that reads counters calls `launch` in place of each replay:
+/// what it refers to must last as long as the Graph.
 class Graph {
  public:
-  template <class Launch>
-  Graph(cudaStream_t stream, Launch&& launch) {
+  Graph(cudaStream_t stream, const std::function<void()>& launch)
+      : stream_(stream), launch_(launch) {
     check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "capture a graph");
     cudaGraph_t raw{};
     try {
@@ -114,10 +120,13 @@ class Graph {
     handle_.reset(executable);
   }
   void launch(cudaStream_t stream) const {
+    if (detail::unroll_graphs && stream == stream_) return launch_();
     check(cudaGraphLaunch(handle_.get(), stream), "launch a graph");
   }
 
  private:
+  cudaStream_t stream_;
+  std::function<void()> launch_;
   std::unique_ptr<CUgraphExec_st, detail::Release> handle_;
 };
 
@@ -128,7 +137,9 @@ class DeviceBuffer {
   DeviceBuffer() = default;
   explicit DeviceBuffer(std::size_t count) : count_(count) {
     void* raw = nullptr;
-    check(cudaMalloc(&raw, bytes()), "allocate device memory");
+    if (const auto status = cudaMalloc(&raw, bytes()); status != cudaSuccess) {
+      check(status, ("allocate " + std::to_string(bytes()) + " bytes of device memory").c_str());
+    }
     memory_.reset(static_cast<T*>(raw));
   }
   explicit DeviceBuffer(std::span<const T> values) : DeviceBuffer(values.size()) { upload(values); }
