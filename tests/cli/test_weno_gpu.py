@@ -16,7 +16,7 @@ from workload_support import (
 pytestmark = [needs_gpu, each_precision]
 
 NX, NY, STEPS = 51, 26, 2
-LARGE = 2048
+MEDIUM, LARGE = 206, 2048
 STAGES = 3 * STEPS
 KERNELS = {
     "dynamic": {"point_parent": 2 * STAGES},
@@ -32,6 +32,7 @@ def cases():
     small = {"problem": "quadrants", "nx": NX, "ny": NY, "steps": STEPS}
     return run_on_gpu(
         {"workload": "weno", "variants": list(KERNELS), "params": small},
+        {"workload": "weno", "variants": ["capped"], "params": {"nx": MEDIUM, "steps": STEPS}},
         {"workload": "weno", "variants": ["tuned"], "params": {"nx": LARGE, "steps": STEPS}},
     )
 
@@ -64,7 +65,7 @@ def test_flat_is_found_to_make_round_trips(cases, precision):
 
 
 def test_only_capped_spills(cases, precision):
-    capped = find_case(cases, "capped", precision)
+    capped = find_case(cases, "capped", precision, nx=MEDIUM)
     (kernel,) = (kernel for kernel in capped["kernels"] if "capped_stage" in kernel["name"])
     assert kernel["registers"] <= 64
     assert kernel["local_bytes"] > 0

@@ -2,7 +2,7 @@
 #include <map>
 
 #include "tests/weno/variants.hpp"
-#include "workloads/weno/run_case.hpp"
+#include "workloads/weno/check.hpp"
 #include "workloads/weno/tiling.hpp"
 #include "workloads/weno/workload.hpp"
 
@@ -130,13 +130,55 @@ TEST(WenoCase, ALongRunSaysHowManyStepsWereChecked) {
 
 TEST(WenoCase, AMissingStepFailsEvenWhereAStepChangesLessThanRounding) {
   CheckingCase c(resolved("wave", 16, {{"steps", 4}, {"t_end", 1e-9}}));
-  run_case<float>(
-      c, [](const weno::Setup& setup, std::span<const float> initial, CUstream_st* stream) {
-        weno::Setup shorter = setup;
-        --shorter.steps;
-        return make_cpu(shorter, initial, stream);
-      });
+  run_case<float>(c, [](const weno::Setup& setup, CUstream_st* stream) {
+    weno::Setup shorter = setup;
+    --shorter.steps;
+    return make_cpu<float>(shorter, stream);
+  });
   EXPECT_FALSE(c.passed());
+}
+
+TEST(WenoCase, TheRoughReferenceOfAShorterGridServesEveryPoint) {
+  for (const char* problem : {"wave", "quadrants"}) {
+    for (const auto& [nx, ny] : {std::pair{289, 3}, {290, 3}, {3, 1000}, {431, 563}}) {
+      CheckingCase c(resolved(problem, nx, {{"ny", ny}, {"steps", 2}}));
+      run_case(c, make_cpu<double>);
+      EXPECT_LE(c.checks.at(1).error, 1e-14) << problem << " " << nx << "x" << ny;
+    }
+  }
+}
+
+/// Right but for one value, far into the field.
+class FlawedSolver final : public Solver<float> {
+ public:
+  explicit FlawedSolver(const weno::Setup& setup) : right_(make_cpu<float>(setup, nullptr)) {}
+
+  void reset() override { right_->reset(); }
+  void run() override { right_->run(); }
+  void read_field(int stage, std::size_t first, std::span<float> values) const override {
+    constexpr std::size_t flaw = 3'456'789;
+    right_->read_field(stage, first, values);
+    if (flaw >= first && flaw - first < values.size()) values[flaw - first] += 1e-4F;
+  }
+
+ private:
+  std::unique_ptr<Solver<float>> right_;
+};
+
+TEST(WenoCase, OneWrongValueFailsAGridTooLargeToRepeat) {
+  const Params params = resolved("wave", 1031, {{"steps", 1}});
+  CheckingCase right(params);
+  run_case(right, make_cpu<float>);
+  EXPECT_TRUE(right.passed());
+  EXPECT_EQ(right.checks.size(), 1U);
+  EXPECT_LT(right.outputs.at("l1_error"), 1e-7);
+
+  CheckingCase wrong(params);
+  run_case<float>(wrong,
+                  [](const weno::Setup& setup, CUstream_st*) -> std::unique_ptr<Solver<float>> {
+                    return std::make_unique<FlawedSolver>(setup);
+                  });
+  EXPECT_FALSE(wrong.passed());
 }
 
 TEST(WenoTiling, FitsAndCoversAnyGridOnSmallAndLargeDevices) {

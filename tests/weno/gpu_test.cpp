@@ -2,7 +2,7 @@
 
 #include "tests/support/gpu.hpp"
 #include "tests/weno/variants.hpp"
-#include "workloads/weno/run_case.hpp"
+#include "workloads/weno/check.hpp"
 
 namespace kerf::weno {
 namespace {
@@ -34,11 +34,9 @@ std::size_t pending_launch_limit() {
 TEST(WenoDynamic, AChildThatFailsToLaunchFailsTheRunAndTheLimitIsRestored) {
   KERF_REQUIRE_GPU();
   const std::size_t usual_limit = pending_launch_limit();
-  const weno::Setup setup = rough_setup({103, 103});
-  const HostField<float> initial = rough_field<float>(setup.grid);
   const Stream stream;
   {
-    const auto solver = make_dynamic(setup, initial.span(), stream.get());
+    const auto solver = make_dynamic<float>(rough_setup({103, 103}, 1), stream.get());
     check(cudaDeviceSetLimit(cudaLimitDevRuntimePendingLaunchCount, usual_limit / 2),
           "lower the limit");
     solver->reset();

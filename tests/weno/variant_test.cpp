@@ -7,7 +7,7 @@
 
 #include "tests/support/paths.hpp"
 #include "tests/weno/variants.hpp"
-#include "workloads/weno/run_case.hpp"
+#include "workloads/weno/check.hpp"
 
 #if KERF_WITH_CUDA
 #include <kerf/cuda.hpp>
@@ -37,27 +37,28 @@ const Subject& subject() { return WenoVariant::GetParam(); }
 bool in_fp64() { return subject().make_fp64 != nullptr; }
 
 template <class T>
-Field evolve_in(MakeSolver<T>* make, const Setup& setup, std::span<const double> initial, int stage,
-                int runs) {
+Field evolve_in(MakeSolver<T>* make, const Setup& setup, int stage, int runs) {
   CUstream_st* stream = nullptr;
 #if KERF_WITH_CUDA
   std::optional<Stream> owner;
   if (subject().on_gpu) stream = owner.emplace().get();
 #endif
-  const std::vector<T> rounded(initial.begin(), initial.end());
-  const auto solver = make(setup, rounded, stream);
+  const auto solver = make(setup, stream);
+  solver->reset();
   for (int k = 0; k < runs; ++k) {
     solver->reset();
     solver->run();
   }
-  const std::vector<T> field = solver->field(stage);
+  const std::vector<T> field = field_of(*solver, setup.grid, stage);
   return {field.begin(), field.end()};
 }
 
-Field evolve(const Setup& setup, std::span<const double> initial, int stage = 0, int runs = 1) {
-  return in_fp64() ? evolve_in(subject().make_fp64, setup, initial, stage, runs)
-                   : evolve_in(subject().make_fp32, setup, initial, stage, runs);
+Field evolve(const Setup& setup, int stage = 0, int runs = 1) {
+  return in_fp64() ? evolve_in(subject().make_fp64, setup, stage, runs)
+                   : evolve_in(subject().make_fp32, setup, stage, runs);
 }
+
+Field initial_field(const Setup& setup) { return evolve(setup, 0, 0); }
 
 const nlohmann::json& golden() {
   static const auto values =
@@ -73,8 +74,9 @@ Field joined(const nlohmann::json& planes) {
 
 Setup golden_setup(Boundary boundary) {
   const auto& field = golden()["field"];
-  return {
-      {field["nx"], field["ny"], boundary}, field["dx"], field["dy"], field["dt"], field["steps"]};
+  static const Field initial = joined(field["initial"]);
+  const Grid grid{field["nx"], field["ny"], boundary};
+  return {grid, field["dx"], field["dy"], field["dt"], field["steps"], initial};
 }
 
 /// Holds each L1 error to its golden value, and returns them.
@@ -85,8 +87,8 @@ std::vector<double> expect_golden_errors(const std::string& name) {
     const int n = row["n"];
     const Setup setup = problem.setup(n, name == "sod" ? 1 : n, row["steps"], problem.duration);
     if (static_cast<double>(setup.grid.points() * setup.steps) > subject().most_point_steps) break;
-    const Field field = evolve(setup, initial_field<double>(problem, setup).span());
-    errors.push_back(l1_error<double>(problem, setup, field));
+    const Field field = evolve(setup);
+    errors.push_back(l1_error(problem, setup, std::span(field).first(setup.grid.points())));
     EXPECT_NEAR(errors.back(), row["l1"], in_fp64() ? 1e-12 : 2e-6) << "n = " << n;
   }
   EXPECT_GE(errors.size(), 2U);
@@ -94,24 +96,23 @@ std::vector<double> expect_golden_errors(const std::string& name) {
 }
 
 void expect_like_reference(const Setup& setup) {
-  const HostField<double> initial = rough_field<double>(setup.grid);
-  const Field expected = solve(make_cpu<double>, setup, initial.span());
-  EXPECT_LE(max_error(evolve(setup, initial.span()), expected), in_fp64() ? 1e-13 : 1e-5)
+  const Field expected = field_of(*solve(make_cpu<double>, setup), setup.grid);
+  EXPECT_LE(max_error(evolve(setup), expected), in_fp64() ? 1e-13 : 1e-5)
       << setup.grid.nx << "x" << setup.grid.ny << ", " << setup.steps << " steps";
 }
 
 TEST_P(WenoVariant, RightHandSideMatchesAnOutsideCode) {
   Plan setup = golden_setup(Boundary::open);
   setup.steps = 1;
-  const Field initial = joined(golden()["field"]["initial"]);
-  Field rate = evolve(setup, initial, 1);
+  const Field initial = initial_field(setup);
+  Field rate = evolve(setup, 1);
   for (std::size_t k = 0; k < rate.size(); ++k) rate[k] = (rate[k] - initial[k]) / setup.dt;
   EXPECT_LE(max_error(rate, joined(golden()["field"]["rhs_open"])), in_fp64() ? 1e-11 : 1e-3);
 }
 
 TEST_P(WenoVariant, TenStepsMatchUnderEachBoundary) {
   for (const auto& [name, boundary] : kBoundaries) {
-    const Field field = evolve(golden_setup(boundary), joined(golden()["field"]["initial"]));
+    const Field field = evolve(golden_setup(boundary));
     EXPECT_LE(max_error(field, joined(golden()["field"]["final"][name])), in_fp64() ? 1e-12 : 5e-5)
         << name;
   }
@@ -130,10 +131,9 @@ TEST_P(WenoVariant, ShockTubeHasTheGoldenErrors) { expect_golden_errors("sod"); 
 
 TEST_P(WenoVariant, ClosedBoundariesKeepMassAndEnergy) {
   for (const Boundary boundary : {Boundary::periodic, Boundary::wall}) {
-    Plan setup = rough_setup({23, 17, boundary});
-    setup.steps = 20;
-    const HostField<double> initial = rough_field<double>(setup.grid);
-    const Field field = evolve(setup, initial.span());
+    const Plan setup = rough_setup({23, 17, boundary}, 20);
+    const Field initial = initial_field(setup);
+    const Field field = evolve(setup);
     const std::size_t points = setup.grid.points();
     for (const int component : {0, kEnergy}) {
       const auto total = [&](const double* values) {
@@ -149,7 +149,7 @@ TEST_P(WenoVariant, QuadrantsStayPositiveAndSymmetric) {
   const int n = 96.0 * 96 * 384 <= subject().most_point_steps ? 96 : 24;
   const Plan setup = problem.setup(n, n, 4 * n, problem.duration);
   const Grid& grid = setup.grid;
-  const Field field = evolve(setup, initial_field<double>(problem, setup).span());
+  const Field field = evolve(setup);
   for (int j = 0; j < n; ++j) {
     for (int i = 0; i < n; ++i) {
       const State<double> state = read(field.data(), grid.points(), grid.offset(i, j));
@@ -175,7 +175,7 @@ TEST_P(WenoVariant, TinyPrimeAndThinGridsMatchTheReference) {
                                  {601, 1},
                                  {3, 211},
                                  {211, 3}}) {
-      expect_like_reference(rough_setup({nx, ny, boundary}));
+      expect_like_reference(rough_setup({nx, ny, boundary}, 2));
     }
   }
 }
@@ -192,32 +192,29 @@ TEST_P(WenoVariant, GridsOfManyTilesMatchTheReference) {
                                  {7, 50021},
                                  {50021, 7}}) {
       if (1.0 * nx * ny > subject().most_point_steps / 2) continue;
-      expect_like_reference(rough_setup({nx, ny, boundary}));
+      expect_like_reference(rough_setup({nx, ny, boundary}, 2));
     }
   }
 }
 
 TEST_P(WenoVariant, EveryStepIsTakenWhateverTheirNumber) {
   for (const int steps : {1, 32, 33, 70}) {
-    Plan setup = rough_setup({7, 5, Boundary::wall});
-    setup.steps = steps;
-    expect_like_reference(setup);
+    expect_like_reference(rough_setup({7, 5, Boundary::wall}, steps));
   }
 }
 
 TEST_P(WenoVariant, ResetMakesTheNextRunTheSame) {
-  const Plan setup = rough_setup({19, 11, Boundary::open});
-  const HostField<double> initial = rough_field<double>(setup.grid);
-  EXPECT_EQ(evolve(setup, initial.span(), 0, 3), evolve(setup, initial.span()));
+  const Plan setup = rough_setup({19, 11, Boundary::open}, 2);
+  EXPECT_EQ(evolve(setup, 0, 3), evolve(setup));
 }
 
 /// Every variant folds its indices with the same code, so this holds it to the definitions: a
 /// narrow grid must behave as the wider periodic grid that its ghost layers spell out.
 TEST_P(WenoVariant, GridsNarrowerThanTheStencilRepeatOrMirrorThemselves) {
   for (const Boundary boundary : {Boundary::periodic, Boundary::wall}) {
-    const Grid narrow{2, 1, boundary};
-    const Grid wide{8, 8, Boundary::periodic};
-    const auto unfolded = [&](const double* field) {
+    const Plan narrow = rough_setup({2, 1, boundary}, 2);
+    Plan wide = rough_setup({8, 8, Boundary::periodic}, 2);
+    const auto unfolded = [&](const Field& field) {
       const bool wall = boundary == Boundary::wall;
       Field values;
       for (int c = 0; c < kComponents; ++c) {
@@ -230,10 +227,9 @@ TEST_P(WenoVariant, GridsNarrowerThanTheStencilRepeatOrMirrorThemselves) {
       }
       return values;
     };
-    const HostField<double> initial = rough_field<double>(narrow);
-    EXPECT_LE(max_error(unfolded(evolve(rough_setup(narrow), initial.span()).data()),
-                        evolve(rough_setup(wide), unfolded(initial.data()))),
-              in_fp64() ? 1e-13 : 1e-5);
+    const Field initial = unfolded(initial_field(narrow));
+    wide.initial = initial;
+    EXPECT_LE(max_error(unfolded(evolve(narrow)), evolve(wide)), in_fp64() ? 1e-13 : 1e-5);
   }
 }
 

@@ -14,6 +14,8 @@ constexpr int kTileColumns = 128;
 constexpr int kTileRows = 32;
 /// In a flatter tile the ghost rows would cost more than another thread gains.
 constexpr int kFewestTileRows = 4;
+/// For each thread: fewer take less time than it takes to meet the other threads.
+constexpr int kFewestPoints = 512;
 
 /// One thread's planes, each the size of a tile with its ghosts.
 template <class T>
@@ -81,13 +83,14 @@ KERF_VECTOR_CLONES void update_row(int stage, const T* start, T* output, std::si
 template <class T>
 class CpuSolver final : public HostSolver<T> {
  public:
-  CpuSolver(const Setup& setup, std::span<const T> initial) : HostSolver<T>(setup, initial) {
+  explicit CpuSolver(const Setup& setup) : HostSolver<T>(setup) {
     const Grid& grid = setup.grid;
     // Tiles of a narrow grid are transposed, so that their rows still fill the vectors.
     row_axis_ = grid.nx < std::min(grid.ny, kTileRows) ? 1 : 0;
     const int columns = grid.extent(row_axis_);
     const int rows = grid.extent(1 - row_axis_);
-    const int threads = omp_get_max_threads();
+    const auto threads = static_cast<int>(
+        std::clamp<std::size_t>(grid.points() / kFewestPoints, 1, omp_get_max_threads()));
     tiles_across_ = divide_up(columns, kTileColumns);
     tile_columns_ = divide_up(columns, tiles_across_);
     const int rows_for_each_thread = divide_up(rows, divide_up(threads, tiles_across_));
@@ -154,9 +157,8 @@ class CpuSolver final : public HostSolver<T> {
 }  // namespace
 
 template <class T>
-std::unique_ptr<Solver<T>> make_cpu(const Setup& setup, std::span<const T> initial,
-                                    CUstream_st* /*stream*/) {
-  return std::make_unique<CpuSolver<T>>(setup, initial);
+std::unique_ptr<Solver<T>> make_cpu(const Setup& setup, CUstream_st* /*stream*/) {
+  return std::make_unique<CpuSolver<T>>(setup);
 }
 
 template MakeSolver<float> make_cpu<float>;

@@ -6,6 +6,11 @@
 namespace kerf::weno {
 
 template <class T>
+__global__ void fill_initial(Flow flow, Grid grid, T* field) {
+  if (thread_index() < grid.points()) set_initial_state(flow, grid, thread_index(), field);
+}
+
+template <class T>
 __global__ void fastest_wave(const T* __restrict__ field, std::size_t points, T* alpha) {
   T fastest = 0;
   for (std::size_t point = thread_index(); point < points; point += gridDim.x * blockDim.x) {
@@ -15,9 +20,19 @@ __global__ void fastest_wave(const T* __restrict__ field, std::size_t points, T*
 }
 
 template <class T>
-DeviceSolver<T>::DeviceSolver(const Setup& setup, std::span<const T> initial, cudaStream_t stream)
-    : scheme_(setup.scheme<T>()), steps_(setup.steps), stream_(stream), initial_(initial) {
-  for (DeviceBuffer<T>& values : fields_) values = DeviceBuffer<T>(initial.size());
+DeviceSolver<T>::DeviceSolver(const Setup& setup, cudaStream_t stream)
+    : scheme_(setup.scheme<T>()),
+      steps_(setup.steps),
+      stream_(stream),
+      initial_(setup.grid.values()) {
+  for (DeviceBuffer<T>& values : fields_) values = DeviceBuffer<T>(initial_.size());
+  if (const Flow* flow = std::get_if<Flow>(&setup.initial)) {
+    launch(fill_initial<T>, thread_for_each(setup.grid.points(), stream), *flow, setup.grid,
+           initial_.data());
+  } else {
+    const auto values = std::get<std::span<const double>>(setup.initial);
+    initial_.upload(std::vector<T>(values.begin(), values.end()));
+  }
   search_blocks_ = std::min(blocks_for(setup.grid.points(), kPointThreads),
                             resident_blocks(fastest_wave<T>, kPointThreads));
 }
@@ -25,6 +40,12 @@ DeviceSolver<T>::DeviceSolver(const Setup& setup, std::span<const T> initial, cu
 template <class T>
 void DeviceSolver<T>::reset() {
   copy_async(fields_[0].data(), initial_.data(), initial_.size(), stream_);
+}
+
+template <class T>
+void DeviceSolver<T>::read_field(int stage, std::size_t first, std::span<T> values) const {
+  copy_async(values.data(), fields_.at(stage).data() + first, values.size(), stream_);
+  synchronize(stream_);
 }
 
 template <class T>

@@ -24,10 +24,10 @@ __device__ __forceinline__ void raise_to_warp_maximum(T* fastest, T speed) {
 template <class T>
 class DeviceSolver : public Solver<T> {
  public:
-  DeviceSolver(const Setup& setup, std::span<const T> initial, cudaStream_t stream);
+  DeviceSolver(const Setup& setup, cudaStream_t stream);
 
   void reset() final;
-  [[nodiscard]] std::vector<T> field(int stage) const final { return fields_.at(stage).to_host(); }
+  void read_field(int stage, std::size_t first, std::span<T> values) const final;
 
  protected:
   /// Queues the search for the solution's largest wave speed, which lands in `*alpha`.

@@ -27,6 +27,9 @@ struct Grid {
     return std::size_t{static_cast<unsigned>(j)} * static_cast<unsigned>(nx) +
            static_cast<unsigned>(i);
   }
+  [[nodiscard]] constexpr std::array<int, 2> indices(std::size_t offset) const {
+    return {static_cast<int>(offset % nx), static_cast<int>(offset / nx)};
+  }
   /// False where every stencil along `axis` repeats one point, so that its fluxes cancel exactly.
   [[nodiscard]] constexpr bool varies_along(int axis) const {
     return extent(axis) > 1 || boundary == Boundary::wall;

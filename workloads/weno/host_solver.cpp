@@ -23,7 +23,7 @@ template <class T>
 T fastest_wave(const T* field, std::size_t points) {
   const Range range("wave speed");
   T fastest = 0;
-#pragma omp parallel for reduction(max : fastest) if (points > 4 * kChunk)
+#pragma omp parallel for reduction(max : fastest) if (kComponents * points > kFewValues)
   for (std::size_t first = 0; first < points; first += kChunk) {
     const std::size_t count = std::min(kChunk, points - first);
     fastest = std::max(fastest, fastest_in_chunk(field + first, points, count));
@@ -59,22 +59,27 @@ void copy_window(const Grid& grid, const T* field, const Window& window, T* padd
 }
 
 template <class T>
-HostSolver<T>::HostSolver(const Setup& setup, std::span<const T> initial)
-    : scheme_(setup.scheme<T>()),
-      steps_(setup.steps),
-      initial_(initial),
+HostSolver<T>::HostSolver(const Setup& setup)
+    : setup_(setup),
+      scheme_(setup.scheme<T>()),
       fields_{HostField<T>(setup.grid), HostField<T>(setup.grid), HostField<T>(setup.grid)} {}
 
 template <class T>
 void HostSolver<T>::reset() {
-  T* state = fields_[0].data();
-#pragma omp parallel for if (initial_.size() > 64 * kChunk)
-  for (std::size_t k = 0; k < initial_.size(); ++k) state[k] = initial_[k];
+  const Grid& grid = setup_.grid;
+  T* field = fields_[0].data();
+  if (const Flow* flow = std::get_if<Flow>(&setup_.initial)) {
+#pragma omp parallel for if (grid.values() > kFewValues)
+    for (std::size_t point = 0; point < grid.points(); ++point)
+      set_initial_state(*flow, grid, point, field);
+  } else {
+    std::ranges::copy(std::get<std::span<const double>>(setup_.initial), field);
+  }
 }
 
 template <class T>
 void HostSolver<T>::run() {
-  for (std::int64_t step = 0; step < steps_; ++step) {
+  for (std::int64_t step = 0; step < setup_.steps; ++step) {
     const Range range("step");
     const T alpha = fastest_wave(fields_[0].data(), scheme_.grid.points());
     for (int index = 0; index < kStages; ++index) take_stage(stage_of<T>(fields_, index), alpha);
@@ -82,9 +87,8 @@ void HostSolver<T>::run() {
 }
 
 template <class T>
-std::vector<T> HostSolver<T>::field(int stage) const {
-  const std::span<const T> values = fields_.at(stage).span();
-  return {values.begin(), values.end()};
+void HostSolver<T>::read_field(int stage, std::size_t first, std::span<T> values) const {
+  std::copy_n(fields_.at(stage).data() + first, values.size(), values.begin());
 }
 
 template void copy_window(const Grid&, const float*, const Window&, float*);

@@ -1,11 +1,25 @@
 #pragma once
 
 #include <array>
+#include <memory>
 
-#include "workloads/weno/host_field.hpp"
 #include "workloads/weno/solver.hpp"
 
 namespace kerf::weno {
+
+/// A field in host memory. It starts uninitialised, so that its pages are first touched in
+/// parallel: zeroing a large one on one thread takes longer than a step.
+template <class T>
+class HostField {
+ public:
+  explicit HostField(const Grid& grid)
+      : values_(std::make_unique_for_overwrite<T[]>(grid.values())) {}
+
+  [[nodiscard]] T* data() const noexcept { return values_.get(); }
+
+ private:
+  std::unique_ptr<T[]> values_;
+};
 
 /// A rectangle of the grid that may reach into the ghost layers. Its rows run along `row_axis`.
 struct Window {
@@ -32,20 +46,19 @@ void copy_window(const Grid& grid, const T* field, const Window& window, T* padd
 template <class T>
 class HostSolver : public Solver<T> {
  public:
-  HostSolver(const Setup& setup, std::span<const T> initial);
+  explicit HostSolver(const Setup& setup);
 
   void reset() override;
   void run() override;
-  [[nodiscard]] std::vector<T> field(int stage) const override;
+  void read_field(int stage, std::size_t first, std::span<T> values) const override;
 
  protected:
   virtual void take_stage(const Stage<T>& stage, T alpha) = 0;
   [[nodiscard]] const Scheme<T>& scheme() const { return scheme_; }
 
  private:
+  Setup setup_;
   Scheme<T> scheme_;
-  std::int64_t steps_;
-  std::span<const T> initial_;
   std::array<HostField<T>, kStages> fields_;
 };
 

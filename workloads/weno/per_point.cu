@@ -112,15 +112,13 @@ class SplitSolver final : public PerPointSolver<T> {
 }  // namespace
 
 template <class T>
-std::unique_ptr<Solver<T>> make_capped(const Setup& setup, std::span<const T> initial,
-                                       cudaStream_t stream) {
-  return std::make_unique<CappedSolver<T>>(setup, initial, stream);
+std::unique_ptr<Solver<T>> make_capped(const Setup& setup, cudaStream_t stream) {
+  return std::make_unique<CappedSolver<T>>(setup, stream);
 }
 
 template <class T>
-std::unique_ptr<Solver<T>> make_split(const Setup& setup, std::span<const T> initial,
-                                      cudaStream_t stream) {
-  return std::make_unique<SplitSolver<T>>(setup, initial, stream);
+std::unique_ptr<Solver<T>> make_split(const Setup& setup, cudaStream_t stream) {
+  return std::make_unique<SplitSolver<T>>(setup, stream);
 }
 
 template MakeSolver<float> make_capped<float>;

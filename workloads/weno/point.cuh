@@ -22,8 +22,7 @@ using Stencil = std::array<State<T>, 2 * kGhosts + 1>;
 template <class T, class StateAt>
 __device__ __forceinline__ Stencil<T> gather(const Grid& grid, std::size_t point, int axis,
                                              StateAt state_at) {
-  const int i = static_cast<int>(point % grid.nx);
-  const int j = static_cast<int>(point / grid.nx);
+  const auto [i, j] = grid.indices(point);
   Stencil<T> stencil;
 #pragma unroll
   for (int k = -kGhosts; k <= kGhosts; ++k) {

@@ -22,8 +22,8 @@ namespace {
 template <class T>
 class RoundTripSolver : public HostSolver<T> {
  public:
-  RoundTripSolver(const Setup& setup, std::span<const T> initial, cudaStream_t stream)
-      : HostSolver<T>(setup, initial),
+  RoundTripSolver(const Setup& setup, cudaStream_t stream)
+      : HostSolver<T>(setup),
         streams_{stream, y_stream_.get()},
         whole_{0, -kGhosts, -kGhosts, setup.grid.nx + 2 * kGhosts, setup.grid.ny + 2 * kGhosts},
         padded_(kComponents * whole_.points()),
@@ -108,8 +108,8 @@ class PendingLaunchRoom {
 template <class T>
 class DynamicSolver final : public RoundTripSolver<T> {
  public:
-  DynamicSolver(const Setup& setup, std::span<const T> initial, cudaStream_t stream)
-      : RoundTripSolver<T>(setup, initial, stream),
+  DynamicSolver(const Setup& setup, cudaStream_t stream)
+      : RoundTripSolver<T>(setup, stream),
         stream_(stream),
         room_(most_pending_children(setup.grid)),
         failure_(std::span<const cudaError_t>(std::array{cudaSuccess})) {}
@@ -138,15 +138,13 @@ class DynamicSolver final : public RoundTripSolver<T> {
 }  // namespace
 
 template <class T>
-std::unique_ptr<Solver<T>> make_flat(const Setup& setup, std::span<const T> initial,
-                                     cudaStream_t stream) {
-  return std::make_unique<FlatSolver<T>>(setup, initial, stream);
+std::unique_ptr<Solver<T>> make_flat(const Setup& setup, cudaStream_t stream) {
+  return std::make_unique<FlatSolver<T>>(setup, stream);
 }
 
 template <class T>
-std::unique_ptr<Solver<T>> make_dynamic(const Setup& setup, std::span<const T> initial,
-                                        cudaStream_t stream) {
-  return std::make_unique<DynamicSolver<T>>(setup, initial, stream);
+std::unique_ptr<Solver<T>> make_dynamic(const Setup& setup, cudaStream_t stream) {
+  return std::make_unique<DynamicSolver<T>>(setup, stream);
 }
 
 template MakeSolver<float> make_flat<float>;

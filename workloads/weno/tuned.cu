@@ -24,15 +24,15 @@ Tiling tiling_for_this_device(const Grid& grid) {
 template <class T>
 class TunedSolver final : public DeviceSolver<T> {
  public:
-  TunedSolver(const Setup& setup, std::span<const T> initial, cudaStream_t stream)
-      : DeviceSolver<T>(setup, initial, stream),
+  TunedSolver(const Setup& setup, cudaStream_t stream)
+      : DeviceSolver<T>(setup, stream),
         tiling_(tiling_for_this_device<T>(setup.grid)),
         repeats_((setup.steps - 1) / kStepsInGraph),
-        opening_(stream, [&] {
+        opening_(stream, [this] {
           this->find_alpha(alphas_.data());
-          launch_steps(setup.steps - repeats_ * kStepsInGraph);
+          launch_steps(this->steps_ - repeats_ * kStepsInGraph);
         }) {
-    if (repeats_ > 0) repeated_.emplace(stream, [&] { launch_steps(kStepsInGraph); });
+    if (repeats_ > 0) repeated_.emplace(stream, [this] { launch_steps(kStepsInGraph); });
   }
 
   void run() override {
@@ -60,9 +60,8 @@ class TunedSolver final : public DeviceSolver<T> {
 }  // namespace
 
 template <class T>
-std::unique_ptr<Solver<T>> make_tuned(const Setup& setup, std::span<const T> initial,
-                                      cudaStream_t stream) {
-  return std::make_unique<TunedSolver<T>>(setup, initial, stream);
+std::unique_ptr<Solver<T>> make_tuned(const Setup& setup, cudaStream_t stream) {
+  return std::make_unique<TunedSolver<T>>(setup, stream);
 }
 
 template MakeSolver<float> make_tuned<float>;

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "workloads/weno/check.hpp"
 #include "workloads/weno/dynamic/limits.hpp"
-#include "workloads/weno/run_case.hpp"
 
 namespace kerf::weno {
 namespace {
@@ -14,6 +14,12 @@ namespace {
 /// Twice this still fits in an int, as mirroring an index needs.
 constexpr double kLongestSide = 1e9;
 constexpr double kMostSteps = 1e9;
+
+Setup setup_of(const Params& params) {
+  return find_problem(params.text("problem"))
+      .setup(static_cast<int>(params.integer("nx")), static_cast<int>(params.integer("ny")),
+             params.integer("steps"), params.real("t_end"));
+}
 
 /// Rounds up, but not for the rounding error of a product that should be whole.
 double whole_steps(double steps) { return std::max(1.0, std::ceil(steps * (1 - 1e-12))); }
@@ -54,6 +60,20 @@ void resolve(Params& params) {
   refuse_unstable(problem, params);
 }
 
+/// Counts a division or a square root as 1, and each face once.
+Work work_of(const Setup& setup, std::size_t value_bytes) {
+  constexpr double flops_along_axis = 1677;
+  constexpr double other_flops = 52;
+  // The first stage reads one field and writes one; the others read the step's start as well.
+  constexpr double values_moved = kComponents * (2 + 3 + 3);
+  const int axes = setup.grid.varies_along(0) + setup.grid.varies_along(1);
+  const double units = static_cast<double>(setup.grid.points()) * static_cast<double>(setup.steps);
+  return {.flops = units * (axes * flops_along_axis + other_flops),
+          .bytes = units * values_moved * static_cast<double>(value_bytes),
+          .units = units,
+          .unit = "point-step"};
+}
+
 /// The fields that a variant holds; a padded one has ghost layers, and is held on both sides.
 struct Fields {
   int on_device = 0;
@@ -63,24 +83,32 @@ struct Fields {
 
   Footprint operator()(const Params& params, std::size_t value_bytes) const {
     const Grid grid = setup_of(params).grid;
-    const auto values = static_cast<double>(grid.values());
-    const double field = values * static_cast<double>(value_bytes);
+    const double field = static_cast<double>(grid.values()) * static_cast<double>(value_bytes);
     const double padded_field = padded ? kComponents * (grid.nx + 2.0 * kGhosts) *
                                              (grid.ny + 2.0 * kGhosts) *
                                              static_cast<double>(value_bytes)
                                        : 0;
     const double children =
         launches_children ? static_cast<double>(most_pending_children(grid)) * kBytesPerChild : 0;
-    // The initial field and the result, with either the variant's fields and both references, or
-    // one reference and the five fields that compute the other.
-    const double host =
-        2 * field + std::max(on_host * field + padded_field + field + 2 * values * sizeof(double),
-                             6 * values * sizeof(double));
-    return {on_device * field + padded_field + children, host};
+    return {on_device * field + padded_field + children,
+            on_host * field + padded_field + check_bytes(grid)};
   }
 };
 
 }  // namespace
+
+template <class T>
+void run_case(Case& c, MakeSolver<T>* make) {
+  const Setup setup = setup_of(c.params());
+  auto solver = make(setup, c.stream());
+  c.work(work_of(setup, sizeof(T)));
+  c.measure([&] { solver->run(); }, [&] { solver->reset(); });
+  if (c.checking())
+    check_variant(c, find_problem(c.text("problem")), setup, make, std::move(solver));
+}
+
+template void run_case(Case&, MakeSolver<float>*);
+template void run_case(Case&, MakeSolver<double>*);
 
 void register_workload(Registry& registry) {
   registry.add("weno", "2D Euler equations by fifth-order WENO and third-order Runge-Kutta")
