@@ -95,8 +95,9 @@ TimelineView timeline_view(std::span<const Trace> traces, const DiagnoseOptions&
         "{} of {} rows are not drawn, to keep the page small. kerf export keeps them all.", omitted,
         rows.size()));
   }
-  if (std::ranges::adjacent_find(tracks.origins_ns, std::not_equal_to()) !=
-      tracks.origins_ns.end()) {
+  const auto origin_of = [&](const TrackGroup& group) { return tracks.origins_ns[group.trace]; };
+  if (std::ranges::adjacent_find(tracks.groups, std::not_equal_to(), origin_of) !=
+      tracks.groups.end()) {
     view.notes.emplace_back("Traces that do not overlap in time each start at 0.");
   }
   return view;

@@ -7,7 +7,7 @@ namespace kerf {
 namespace {
 
 /// What \scriptsize fits on a page of LaTeX's article class. A tabular cannot break across pages.
-constexpr std::size_t kLatexWidth = 92;
+constexpr std::size_t kLatexWidth = 88;
 constexpr std::size_t kLatexRows = 50;
 
 std::vector<std::string> notes_of(const PrecisionTable& table) {
