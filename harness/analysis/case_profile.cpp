@@ -34,6 +34,21 @@ std::optional<CaseRanges> find_case(const TraceIndex& index, const std::string& 
   return found;
 }
 
+/// The harness ends each invocation with a wait, and waking from it is not the case's idle time.
+std::int64_t start_of_last_wait(const TraceIndex& index, const TraceRange& invocation) {
+  const auto& calls = index.trace().calls;
+  const auto& made = index.thread_of(invocation).calls;
+  const auto after = std::ranges::lower_bound(made, invocation.end_ns, {},
+                                              [&](std::uint32_t i) { return calls[i].start_ns; });
+  if (after == made.begin()) return kNever;
+  const ApiCall& last = calls[after[-1]];
+  const bool is_ours =
+      last.start_ns > invocation.start_ns && index.kind_of(last) == CallKind::synchronization;
+  // Another thread may still launch while this one waits.
+  const bool is_quiet = index.launched_during({last.start_ns, invocation.end_ns}).empty();
+  return is_ours && is_quiet ? last.start_ns : kNever;
+}
+
 /// The mean of the middle half: a median would stick to the 32 ns steps of the GPU's clock.
 double interquartile_mean(std::vector<double> values) {
   std::ranges::sort(values);
@@ -150,7 +165,11 @@ bool SuiteTrace::add_profile(CaseResult& result, const DiagnoseOptions& options)
   auto& invocations = found->invocations;
   sort_by(invocations, [&](std::uint32_t i) { return time_of(trace.ranges[i]).length(); });
   const std::uint32_t typical = invocations[(invocations.size() - 1) / 2];
-  const Scope scope{index_.get(), 0, {typical}, index_->tree().path_of(typical)};
+  const Scope scope{index_.get(),
+                    0,
+                    {typical},
+                    index_->tree().path_of(typical),
+                    start_of_last_wait(*index_, trace.ranges[typical])};
 
   TimelineOptions timeline = options_for(result, options);
   timeline.may_warm_up = false;

@@ -102,7 +102,7 @@ std::map<ProcessId, Intervals> Scope::windows() const {
   std::map<ProcessId, Intervals> open;
   for (const std::uint32_t i : ranges) {
     const TraceRange& range = index->trace().ranges[i];
-    append(open[range.process], time_of(range));
+    append(open[range.process], {range.start_ns, std::min(range.end_ns, end_ns)});
   }
   return open;
 }

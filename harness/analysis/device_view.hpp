@@ -19,6 +19,8 @@ struct Scope {
   std::vector<std::uint32_t> ranges;
   /// Paths are reported from below this one.
   PathId root = kNoRange;
+  /// The ranges count as closed from here on.
+  std::int64_t end_ns = kNever;
 
   /// When each process had one of `ranges` open.
   [[nodiscard]] std::map<ProcessId, Intervals> windows() const;

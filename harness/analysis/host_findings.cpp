@@ -196,8 +196,8 @@ class HostFinder {
     return std::min(uses(part.before), uses(part.after));
   }
 
-  /// ", 92% of it in fwrite, called by save", if one function stands out.
-  [[nodiscard]] std::string main_function(const Group& group, const std::string& where) const {
+  /// ", 62% of it in fwrite, called by save", if one function stands out.
+  [[nodiscard]] std::string main_function(const Group& group) const {
     std::map<std::pair<NameId, NameId>, std::int64_t> ns;
     for (const HostPiece& part : group) {
       const NameId sampled = part.piece.sample ? part.piece.sample->function : 0;
@@ -207,11 +207,10 @@ class HostFinder {
     const auto [names, main_ns] = *greatest(ns);
     const double share = static_cast<double>(main_ns) / total_ns(group);
     if (names.first == 0 || share < 1.0 / 3) return {};
-    const std::string function = context_.places.function(names.first);
-    const std::string caller = names.second != 0 ? context_.places.function(names.second) : where;
-    return (function == where ? ""
-                              : fmt::format(", {} of it in {}", format_percent(share), function)) +
-           (caller == where || caller == function ? "" : ", called by " + caller);
+    std::string text = share < 0.9 ? ", " + format_percent(share) + " of it" : "";
+    text += " in " + context_.places.function(names.first);
+    return names.second == 0 ? text
+                             : text + ", called by " + context_.places.function(names.second);
   }
 
   void report(const Group& group, std::string where) {
@@ -237,7 +236,8 @@ class HostFinder {
         group, {}, [](const HostPiece& part) { return part.piece.time.length(); });
     const std::int64_t steps = steps_around(*longest);
     const bool in_warm_up = warm_up_ns > tally.ns() / 2;
-    const bool stutters = !in_warm_up && 6 * heavy <= steps;
+    const bool in_loop = longest->before && longest->after;
+    const bool stutters = !in_warm_up && in_loop && 6 * heavy <= steps;
 
     const Cause cause = greatest(by_cause)->first;
     const char* what = cause == Cause::file_io  ? "file I/O"
@@ -245,15 +245,15 @@ class HostFinder {
                        : cause == Cause::asleep ? "a sleeping thread"
                                                 : "the host";
     const std::string how_often =
-        stutters ? fmt::format("in {} of {} steps, {} each", heavy, steps,
+        stutters ? fmt::format("in {} of {} steps, {} each,", heavy, steps,
                                format_duration(static_cast<double>(heavy_ns) / heavy))
         : times.size() == 1
-            ? "once"
-            : fmt::format("{} times, {} on average", times.size(),
+            ? (in_warm_up ? "once," : "once")
+            : fmt::format("{} times, {} on average,", times.size(),
                           format_duration(static_cast<double>(tally.ns()) / times.size()));
     std::string summary =
-        fmt::format("The GPU waits for {} {}{}{}.", what, how_often,
-                    in_warm_up ? ", in warm-up" : "", main_function(group, where));
+        fmt::format("The GPU waits {}{} for {}{}.", in_warm_up ? "in warm-up, " : "", how_often,
+                    what, main_function(group));
     context_.add({.id = stutters ? "stutter" : "host_work",
                   .where = std::move(where),
                   .saving_ns = tally.ns(),

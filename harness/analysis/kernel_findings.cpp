@@ -31,7 +31,10 @@ class KernelRules {
 
   /// Local memory is served by the caches, so its traffic is priced at the rate of L2.
   [[nodiscard]] std::optional<Suspicion> local_memory() const {
-    if (kernel_.local_bytes.value_or(0) == 0) return {};
+    // The slow paths of sin and cos keep this much there, and seldom run.
+    constexpr std::int64_t kUsualBytes = 40;
+    if (kernel_.local_bytes.value_or(0) <= (counters_.local_memory_bytes ? 0 : kUsualBytes))
+      return {};
     Suspicion found{
         {.id = "local_memory",
          .evidence = {{"local_bytes", *kernel_.local_bytes}},
@@ -42,7 +45,10 @@ class KernelRules {
       found.finding.evidence["traffic_bytes"] = *traffic;
       found.finding.summary += fmt::format(", and a launch moves {} there", format_bytes(*traffic));
       if (const auto rate = l2_bytes_per_s()) {
-        found.share = std::min({*traffic * 1e9 / *rate / launch_ns_, 0.5, 1 - flops_share()});
+        const double used_sms =
+            has_small_grid() ? volume(*kernel_.grid) / *setting_.gpu->sm_count : 1;
+        const double traffic_ns = *traffic * 1e9 / (*rate * used_sms);
+        found.share = std::min({traffic_ns / launch_ns_, 0.5, 1 - flops_share()});
       }
     }
     found.finding.summary += '.';
@@ -56,8 +62,7 @@ class KernelRules {
     Suspicion found{
         {.id = "small_grid",
          .evidence = {{"blocks", blocks}, {"sm_count", sms}},
-         .summary = fmt::format("Its {} blocks leave {} of {} SMs with no work.", blocks,
-                                sms - blocks, sms),
+         .summary = fmt::format("Its grid has work for only {} of the {} SMs.", blocks, sms),
          .advice =
              "Use more and smaller blocks, batch several problems in one launch, or run other "
              "kernels beside it on another stream."}};

@@ -21,7 +21,9 @@ void note_traces(std::span<const Trace> traces, Notes& notes) {
   for (const Trace& trace : traces) {
     if (!has_gpu_work(trace)) empty.push_back(&trace);
     for (const std::string& problem : trace.problems) {
-      if (said.insert(problem).second) notes.push_back(problem);
+      if (problem.empty() || !said.insert(problem).second) continue;
+      notes.push_back(problem.ends_with('.') || problem.find('\n') != problem.npos ? problem
+                                                                                   : problem + '.');
     }
     whole_graphs = whole_graphs || std::ranges::count(trace.ops, OpKind::graph, &GpuOp::kind) > 0;
   }

@@ -123,8 +123,12 @@ void remove_tracing(std::vector<Finding>& findings, const Timeline& timeline,
     double kept = std::min(1.0, untraced_ns / std::max(1.0, work_ns));
     if (is_about_idle_time(finding)) kept *= rest_kept;
     if (is_about_calls(finding)) kept *= 1 - from_calls_ns / calls_ns;
-    finding.evidence["traced_saving_ns"] = *finding.saving_ns;
-    finding.saving_ns = static_cast<std::int64_t>(*finding.saving_ns * kept);
+    double saving_ns = *finding.saving_ns;
+    finding.evidence["traced_saving_ns"] = saving_ns;
+    if (finding.id == "round_trip" && added_ns > 0) {
+      saving_ns -= finding.evidence.at("idle_ns") * added_ns / timeline.idle_ns;
+    }
+    finding.saving_ns = static_cast<std::int64_t>(saving_ns * kept);
   }
   std::erase_if(findings, [&](const Finding& finding) {
     return finding.saving_ns && *finding.saving_ns < finding_floor_ns(untraced_ns);

@@ -102,7 +102,16 @@ void TraceIndex::index_threads() {
   const auto is_operation = [](const TraceRange& r) { return r.kind == RangeKind::operation; };
 
   for (auto& [key, calls] : by_thread(trace_.calls, all)) threads_[key].calls = std::move(calls);
-  for (auto& [key, samples] : by_thread(trace_.samples, all)) {
+  // The calls' own records say when a thread waited. A sample taken in a wait may be stamped a
+  // little outside it, and would then pass for host work.
+  std::vector<std::optional<bool>> is_wait(trace_.names->size());
+  const auto is_outside_waits = [&](const HostSample& sample) {
+    auto& known = is_wait[sample.function];
+    const std::string& function = name(sample.function);
+    if (!known) known = function.starts_with("cu") && function.find("Synchronize") != function.npos;
+    return !*known;
+  };
+  for (auto& [key, samples] : by_thread(trace_.samples, is_outside_waits)) {
     sort_by(samples, [&](std::uint32_t i) { return trace_.samples[i].time_ns; });
     threads_[key].samples = std::move(samples);
   }

@@ -167,6 +167,7 @@ void find_round_trips(FindingContext& context) {
   copying = merged(std::move(copying));
   Tally trips;
   std::int64_t stopped_ns = 0;
+  std::int64_t idle_ns = 0;
   double trip_bytes = 0;
   auto next = view.ops.begin();
   for (const Interval stop : subtract(subtract(view.span, view.kernels), view.children)) {
@@ -185,6 +186,7 @@ void find_round_trips(FindingContext& context) {
       if (between.length() >= kShortGapNs) ns -= between.length();
     });
     trips.add(stop, ns);
+    idle_ns += std::max<std::int64_t>(0, ns - overlap(view.busy, stop));
     stopped_ns += stop.length();
     trip_bytes += down + up;
   }
@@ -193,7 +195,10 @@ void find_round_trips(FindingContext& context) {
       {.id = "round_trip",
        .where = where(context, copies, "d2h copy, then h2d copy"),
        .saving_ns = context.matters(trips.ns()) ? std::optional(trips.ns()) : std::nullopt,
-       .evidence = {{"trips", trips.count()}, {"bytes", trip_bytes}, {"stopped_ns", stopped_ns}},
+       .evidence = {{"trips", trips.count()},
+                    {"bytes", trip_bytes},
+                    {"stopped_ns", stopped_ns},
+                    {"idle_ns", idle_ns}},
        .summary =
            fmt::format("Data goes to the host and back {} times, {} a trip, and no kernel runs "
                        "for {} each time.",

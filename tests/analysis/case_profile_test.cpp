@@ -36,7 +36,7 @@ TEST(CaseProfile, DescribesOneTypicalInvocation) {
   ASSERT_EQ(result.kernels->size(), 1);
   EXPECT_EQ(result.kernels->front().count, 2);
   EXPECT_EQ(result.kernels->front().time_ns, 200'024);
-  EXPECT_EQ(result.timeline->span_ns, 450 * kUs);
+  EXPECT_EQ(result.timeline->span_ns, 420 * kUs + 32);
   EXPECT_EQ(result.peak_device_bytes, 100);
   ASSERT_EQ(result.ranges->size(), 1);
   EXPECT_EQ(result.ranges->front().path, "write");
@@ -60,6 +60,22 @@ TEST(CaseProfile, DoesNotBlameTheProgramForWhatTracingAdded) {
   EXPECT_EQ(findings(506), Lines{"launch_bound at tiny: 400 us"});
   EXPECT_EQ(findings(406), Lines{"launch_bound at tiny: 300 us"});
   EXPECT_EQ(findings(102), Lines{});
+}
+
+TEST(CaseProfile, ARoundTripNeverSavesMoreThanTheUntracedRunHas) {
+  MadeTrace made;
+  made.range("w/v", -10, 2000);
+  made.range("measured", -3, 1010);
+  for (int t = 0; t < 1000; t += 100) {
+    made.kernel("a", t, t + 10);
+    made.copy(Direction::d2h, 9000, t + 40, t + 45);
+    made.copy(Direction::h2d, 9000, t + 70, t + 75);
+  }
+  made.kernel("a", 1000, 1010);
+  CaseResult result{.id = "w/v", .time_ns = Timing{600 * kUs}};
+  SuiteTrace(made.trace).add_profile(result);
+  // All but the kernels' 110 us and the first launch.
+  EXPECT_EQ(lines(*result.findings).at(0), "round_trip at d2h copy, then h2d copy: 488 us");
 }
 
 TEST(CaseProfile, CountersPutASavingOnAKernelsFinding) {

@@ -52,6 +52,15 @@ TEST(HostWork, IsNamedByTheFunctionThatSamplesFound) {
   EXPECT_EQ(diagnosis.timelines[0].idle_by_cause.at("file_io"), 8000 * kUs);
 }
 
+TEST(HostWork, IsNeverBlamedOnASampleFromAWait) {
+  const auto made = loop(11, 1000, [](MadeTrace& m, int t) {
+    m.kernel("a", t, t + 197);
+    m.samples(HostState::computing, "think", "main", t + 200, t + 700);
+    m.samples(HostState::computing, "cuCtxSynchronize", "main", t + 700, t + 990);
+  });
+  EXPECT_EQ(found(made), Lines{"host_work at think: 8000 us"});
+}
+
 TEST(HostWork, InGapsBrieferThanTheSamplingPeriodStillGetsItsFunction) {
   auto made = loop(101, 130, [](MadeTrace& m, int t) { m.kernel("a", t, t + 67); });
   made.samples(HostState::computing, "boundary", "main", 0, 13000);
