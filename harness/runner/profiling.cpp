@@ -33,6 +33,8 @@ class Profiler {
     auto capture = capture_;
     capture.flush_after_ranges = true;
     if (counting_) capture.range = "measured";
+    // CUPTI takes some 50 ms to count a launch, and a suite has many kernels.
+    capture.launch_limit = 1;
     const auto files = record(capture, [&](const auto& environment) {
       executor_.run_suite(
           executor_.new_plan(counting_ ? protocol::Pass::count : protocol::Pass::trace), pass_name_,
