@@ -52,6 +52,12 @@ std::string share_cell(const CaseResult& result) {
   return (of_l2 ? "L2 " : "") + format_percent(*share);
 }
 
+/// A finding with no saving is a lead, and not worth the one place here.
+std::string finding_cell(const CaseResult& result) {
+  const bool any = result.findings && !result.findings->empty();
+  return any && result.findings->front().saving_ns ? result.findings->front().id : "";
+}
+
 std::vector<std::string> row_of(const CaseResult& result) {
   const auto& time = result.time_ns;
   const auto& timeline = result.timeline;
@@ -68,7 +74,7 @@ std::vector<std::string> row_of(const CaseResult& result) {
           traced ? format_percent(static_cast<double>(timeline->idle_ns) /
                                   static_cast<double>(timeline->span_ns))
                  : "",
-          result.findings && !result.findings->empty() ? result.findings->front().id : ""};
+          finding_cell(result)};
 }
 
 void drop_empty_columns(Table& table) {
