@@ -1,5 +1,6 @@
 #include <omp.h>
 
+#include <algorithm>
 #include <numbers>
 
 #include "tests/dda/support.hpp"
@@ -92,7 +93,22 @@ TEST(DdaCost, ACubeMovesEightyFourValuesForEachCell) {
 TEST(DdaCost, TunedNeedsThirtyValuesForEachCellOfAProduct) {
   const Params params = params_of({{"grid", 256}, {"mode", "matvec"}});
   const double values = variant_named("tuned").info.footprint(params, 8).device_bytes / 16;
-  EXPECT_NEAR(values / (256 * 256 * 256), 3 + 3 + 6 + 12 + 6, 0.1);
+  EXPECT_NEAR(values / (256 * 256 * 256), 3 + 3 + 6 + 12 + 6, 0.2);
+}
+
+TEST(DdaCheck, ALargeProductIsCheckedOnASampleThatOneWrongValueFails) {
+  const Settings settings{{"grid", 81}, {"mode", "matvec"}};
+  const Problem problem = problem_from(params_of(settings));
+  const std::size_t stride = result_stride(problem.particle.box, false);
+  ASSERT_GT(stride, 1);
+  const auto system = host_system(problem, cpu_product<double>(problem.particle));
+  system->run();
+  Vector result = system->result(stride);
+  EXPECT_TRUE(
+      outcome_of(settings, [&](Case& c) { verify(c, problem, result, {}, 0x1p-52); }).passed());
+  std::ranges::find_if(result, [](auto value) { return value.re != 0; })->re += 1e-12;
+  EXPECT_FALSE(
+      outcome_of(settings, [&](Case& c) { verify(c, problem, result, {}, 0x1p-52); }).passed());
 }
 
 TEST(DdaCpu, ASolveDoesNotDependOnTheNumberOfThreads) {
@@ -103,7 +119,7 @@ TEST(DdaCpu, ASolveDoesNotDependOnTheNumberOfThreads) {
     const auto system = host_system(problem, cpu_product<float>(problem.particle));
     system->run();
     omp_set_num_threads(before);
-    return system->result();
+    return system->result(1);
   };
   EXPECT_EQ(max_error(parts_of(solve_with(1)), parts_of(solve_with(3))), 0);
 }

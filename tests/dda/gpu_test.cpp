@@ -1,4 +1,6 @@
 #include "tests/support/gpu.hpp"
+#include <kerf/cuda.hpp>
+
 #include "tests/dda/support.hpp"
 #include "workloads/dda/pass_plan.hpp"
 #include "workloads/dda/verify.hpp"
@@ -13,11 +15,12 @@ template <class T>
 double tuned_error(Settings settings, std::size_t shared_bytes) {
   settings["mode"] = "matvec";
   const Problem problem = problem_from(params_of(settings));
-  const auto system =
-      device_system(problem, pruned_product<T>(problem.particle, nullptr, shared_bytes), nullptr);
+  const Stream stream;
+  const auto system = device_system(
+      problem, pruned_product<T>(problem.particle, stream.get(), shared_bytes), stream.get());
   system->reset();
   system->run();
-  return max_error(parts_of(system->result()), parts_of(reference_product(problem)));
+  return max_error(parts_of(system->result(1)), parts_of(reference_product(problem)));
 }
 
 void expect_right_product(const Settings& settings, std::size_t shared_bytes) {
@@ -42,6 +45,7 @@ TEST(DdaTuned, IsRightWhenEveryAxisTakesSeveralPasses) {
   KERF_REQUIRE_GPU();
   expect_right_product({{"grid", 37}}, 4096);
   expect_right_product(box_settings(700, 19, 3), 4096);
+  expect_right_product(box_settings(700, 13, 3), 4096);
 }
 
 }  // namespace

@@ -25,7 +25,13 @@ class RecordingCase final : public Case {
   explicit RecordingCase(Params params) : params_(std::move(params)) {}
 
   [[nodiscard]] const Params& params() const override { return params_; }
-  [[nodiscard]] CUstream_st* stream() const override { return nullptr; }
+  [[nodiscard]] CUstream_st* stream() const override {
+#if KERF_WITH_CUDA
+    return cudaStreamPerThread;
+#else
+    return nullptr;
+#endif
+  }
   [[nodiscard]] bool checking() const override { return true; }
   void work(const Work& work) override { outcome.work = work; }
   void check(const Check& check) override { outcome.checks.push_back(check); }
@@ -89,11 +95,16 @@ testing::AssertionResult Outcome::passed() const {
   return testing::AssertionSuccess();
 }
 
-Outcome run(const std::string& variant, const std::string& precision, const Settings& settings) {
+Outcome outcome_of(const Settings& settings, const std::function<void(Case&)>& body) {
   RecordingCase c(params_of(settings));
-  std::ranges::find(variant_named(variant).precisions, precision, &Variant::Precision::name)
-      ->run(c);
+  body(c);
   return c.outcome;
+}
+
+Outcome run(const std::string& variant, const std::string& precision, const Settings& settings) {
+  const auto& precisions = variant_named(variant).precisions;
+  return outcome_of(settings,
+                    std::ranges::find(precisions, precision, &Variant::Precision::name)->run);
 }
 
 void Dda::SetUp() {

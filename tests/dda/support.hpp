@@ -24,6 +24,9 @@ struct Outcome {
   [[nodiscard]] testing::AssertionResult passed() const;
 };
 
+/// What `body` tells a case that has these settings.
+Outcome outcome_of(const Settings& settings, const std::function<void(Case&)>& body);
+
 /// Runs a registered variant once, with its check.
 Outcome run(const std::string& variant, const std::string& precision, const Settings& settings);
 

@@ -52,9 +52,9 @@ TEST_P(Dda, IteratesAsAddaDoes) {
 }
 
 TEST_P(Dda, MultipliesBoxesOfAnyShape) {
-  const std::array<int, 3> boxes[] = {{1, 1, 1},   {2, 1, 1},     {1, 2, 3},
-                                      {13, 7, 17}, {31, 31, 2},   {1, 97, 5},
-                                      {3, 2, 701}, {20011, 1, 1}, {1, 523, 499}};
+  const std::array<int, 3> boxes[] = {{1, 1, 1},     {2, 1, 1},     {1, 2, 3},   {13, 7, 17},
+                                      {31, 31, 2},   {1, 97, 5},    {3, 2, 701}, {20011, 1, 1},
+                                      {1, 523, 499}, {1100, 17, 16}};
   for (const auto& [x, y, z] : boxes) {
     for (const char* precision : {"fp32", "fp64"}) {
       EXPECT_TRUE(

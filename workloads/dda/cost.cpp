@@ -36,16 +36,20 @@ class Sizes {
     const PassPlan plan = plan_passes(box_, {complex_bytes_, guaranteed_shared_bytes});
     std::size_t values = 6 * plan.fused.octant_size + 2 * plan.axes[0].length;
     for (const PassPlan::Leg& leg : plan.legs) values += leg.size;
-    return static_cast<double>(values * complex_bytes_);
+    return static_cast<double>(values * complex_bytes_ + plan.fused.rows * sizeof(MirrorRow));
+  }
+
+  /// What the check reads of the result, in FP64.
+  [[nodiscard]] double result() const {
+    return 3 * cells_of(box_) / result_stride(box_, solve_) * sizeof(Complex<double>);
   }
 
   /// The host's peak. `running` is freed once the result is copied out, before the check starts.
   [[nodiscard]] double host_peak(double running) const {
-    const double wide_vector = 3 * cells_of(box_) * sizeof(Complex<double>);
-    const double checking = checks_with_cpu_product(box_, solve_)
-                                ? cpu_product_of(sizeof(Complex<double>)) + 3 * wide_vector
+    const double checking = result_stride(box_, solve_) == 1
+                                ? cpu_product_of(sizeof(Complex<double>)) + 3 * result()
                                 : 0;
-    return 2 * wide_vector + std::max(running, checking);
+    return result() + std::max(running, checking);
   }
 
  private:
@@ -54,9 +58,11 @@ class Sizes {
     const Box octant = octant_of(padded);
     const double after_z = 3 * cells_of(box_) / box_.sides[2] * padded.sides[2];
     const double after_y = after_z / box_.sides[1] * padded.sides[1];
-    const double tiles = std::min<double>(omp_get_max_threads(), octant.sides[1] * octant.sides[2]);
-    return (6 * cells_of(octant) + after_z + after_y) * complex_bytes +
-           tiles * 6.0 * padded.sides[0] * sizeof(Lanes<double>);
+    // Each thread that finds work has a tile for the longest lines.
+    const double longest = std::ranges::max(padded.sides);
+    const double tiles = std::min<double>(omp_get_max_threads(), cells_of(padded) / longest);
+    const double tile = std::max(6.0 * padded.sides[0], longest) * sizeof(Lanes<double>);
+    return (6 * cells_of(octant) + after_z + after_y) * complex_bytes + tiles * tile;
   }
 
   Box box_;
@@ -104,12 +110,12 @@ Footprint host_solver_footprint(const Params& params, std::size_t value_bytes) {
 
 Footprint cufft_footprint(const Params& params, std::size_t value_bytes) {
   const Sizes sizes(params, value_bytes);
-  return {sizes.padded_product() + sizes.system(), sizes.host_peak(0)};
+  return {sizes.padded_product() + sizes.system() + sizes.result(), sizes.host_peak(0)};
 }
 
 Footprint tuned_footprint(const Params& params, std::size_t value_bytes) {
   const Sizes sizes(params, value_bytes);
-  return {sizes.pruned_product() + sizes.system(), sizes.host_peak(0)};
+  return {sizes.pruned_product() + sizes.system() + sizes.result(), sizes.host_peak(0)};
 }
 
 }  // namespace kerf::dda

@@ -23,11 +23,22 @@ Array<T> make_array(std::size_t size) {
   return std::make_unique_for_overwrite<Complex<T>[]>(size);
 }
 
+/// The passes jump between short runs of values, which the hardware cannot foresee.
+template <class T>
+KERF_HOST_DEVICE void prefetch(const Complex<T>* values, std::size_t count) {
+  constexpr std::size_t cache_line = 64 / sizeof(Complex<T>);
+  constexpr int into_second_level = 2;
+  for (std::size_t i = 0; i < count; i += cache_line) {
+    __builtin_prefetch(values + i, 0, into_second_level);
+  }
+}
+
 /// Copies `points` rows of `columns` neighbouring values, `pitch` apart, into lanes.
 template <class T>
 KERF_VECTOR_CLONES void load_columns(Lanes<T>* __restrict tile, const Complex<T>* __restrict from,
                                      std::size_t columns, int points, std::size_t pitch) {
   for (int i = 0; i < points; ++i, from += pitch) {
+    prefetch(from + Lanes<T>::count, Lanes<T>::count);
     for (std::size_t lane = 0; lane < std::min(columns, Lanes<T>::count); ++lane) {
       tile[i].set(lane, from[lane]);
     }
@@ -38,6 +49,7 @@ template <class T>
 KERF_VECTOR_CLONES void store_columns(const Lanes<T>* __restrict tile, Complex<T>* __restrict to,
                                       std::size_t columns, int points, std::size_t pitch) {
   for (int i = 0; i < points; ++i, to += pitch) {
+    prefetch(to + Lanes<T>::count, Lanes<T>::count);
     for (std::size_t lane = 0; lane < std::min(columns, Lanes<T>::count); ++lane) {
       to[lane].re = tile[i].re[lane];
       to[lane].im = tile[i].im[lane];
@@ -220,8 +232,10 @@ class CpuProduct final : public Product<T> {
     for (std::size_t k = 0; k < 3; ++k) {
       Lanes<T>* line = lines + k * length;
       std::fill(line + (used < lanes ? 0 : side(0)), line + length, Lanes<T>{});
-      for (const auto& [lane, row] : std::span(rows.data(), used)) {
-        for (std::size_t x = 0; x < side(0); ++x) line[x].set(lane, row[k * component_size + x]);
+      for (std::size_t x = 0; x < side(0); ++x) {
+        for (const auto& [lane, row] : std::span(rows.data(), used)) {
+          line[x].set(lane, row[k * component_size + x]);
+        }
       }
       transform<Direction::forward>(line, axes_[0], twiddles_[0].data());
     }

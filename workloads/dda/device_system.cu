@@ -17,6 +17,12 @@ __global__ void __launch_bounds__(threads)
   if (i < size) step(i, Scalars<T>(*scalars));
 }
 
+template <class ValueAt>
+__global__ void tabulate(ValueAt value_at, Complex<double>* values, std::size_t count) {
+  const std::size_t i = thread_index();
+  if (i < count) values[i] = value_at(i);
+}
+
 /// The block that finishes last adds up the blocks' sums, in an order that never varies.
 template <class T, class Step>
 __global__ void __launch_bounds__(threads)
@@ -55,8 +61,8 @@ class DeviceSpace {
       : size_(size),
         stream_(stream),
         block_sums_(std::min(blocks_for(size, 2 * threads), device_blocks())),
-        finished_(std::vector<unsigned>(1)),
-        scalars_(std::vector<Scalars<T>>(1)) {}
+        finished_(1, 0U),
+        scalars_(1, Scalars<T>{}) {}
 
   Complex<T>* add_vector() { return vectors_.emplace_back(size_).data(); }
 
@@ -81,11 +87,12 @@ class DeviceSpace {
     return *residual_.data();
   }
 
-  [[nodiscard]] std::vector<Complex<T>> to_host(const Complex<T>* vector) const {
-    std::vector<Complex<T>> values(size_);
-    copy_async(values.data(), vector, size_, stream_);
-    synchronize(stream_);
-    return values;
+  template <class ValueAt>
+  [[nodiscard]] Vector collect(std::size_t count, const ValueAt& value_at) const {
+    const DeviceBuffer<Complex<double>> values(count);
+    launch(tabulate<ValueAt>, {blocks_for(count, threads), threads, stream_}, value_at,
+           values.data(), count);
+    return values.to_host();
   }
 
  private:

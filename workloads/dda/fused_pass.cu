@@ -51,6 +51,35 @@ struct RowTile {
   __device__ std::size_t spectrum_start() const { return 0; }
 };
 
+/// Asks the L2 cache for `count` values, with one warp.
+template <class T>
+__device__ __forceinline__ void prefetch(const Complex<T>* values, unsigned count) {
+  constexpr unsigned line = cache_line_bytes / sizeof(Complex<T>);
+#pragma unroll 1
+  for (unsigned i = threadIdx.x % warpSize * line; i < count; i += warpSize * line) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(values + i));
+  }
+}
+
+/// Starts all of a tile's reads at once. Otherwise each round of each stage waits for its own.
+template <class T>
+__device__ __forceinline__ void prefetch_tile(const RowTile& tile, const PassData<T>& data,
+                                              const OctantView<T>& octant) {
+  const FusedPass& pass = tile.pass;
+  if (pass.segments > 1 || pass.cropped_size < 64) return;
+  const unsigned slots = 2 * pass.stages.points + 1;
+  for (unsigned i = threadIdx.x / warpSize; i < tile.row_count; i += blockDim.x / warpSize) {
+    const MirrorRow row = tile.rows[i];
+    for (std::size_t k = 0; k < 3; ++k) {
+      prefetch(data.in + (k * pass.rows + row.row) * pass.cropped_size, pass.cropped_size);
+    }
+    if (row.mirrored_y || row.mirrored_z) continue;
+    for (std::size_t k = 0; k < 6; ++k) {
+      prefetch(octant.values + k * pass.octant_size + std::size_t{row.octant_row} * slots, slots);
+    }
+  }
+}
+
 /// The innermost stage forward, the product with the tensor, and that stage back.
 template <class T>
 __device__ __forceinline__ void multiply_spectrum(const RowTile& tile,
@@ -90,10 +119,13 @@ __device__ __forceinline__ void multiply_spectrum(const RowTile& tile,
   }
 }
 
+// Its launch bounds leave a thread the registers to hold twelve values without spilling.
 template <class T>
-__global__ void __launch_bounds__(max_tile_threads, resident_tiles<T>)
+__global__ void __launch_bounds__(max_tile_threads, sizeof(T) == 8 ? 2 : 3)
     convolve_rows(const FusedPass pass, const PassData<T> data, const OctantView<T> octant) {
   const RowTile tile(pass, octant.rows);
+  // FP32 has threads enough to hide the wait, and no instructions to spare.
+  if constexpr (sizeof(T) == 8) prefetch_tile(tile, data, octant);
   run_stages<Direction::forward>(tile, data);
   __syncthreads();
   multiply_spectrum(tile, octant);

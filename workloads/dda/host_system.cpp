@@ -68,8 +68,11 @@ class HostSpace {
   void request_residual() {}
   [[nodiscard]] double residual() const { return scalars_.residual; }
 
-  [[nodiscard]] std::vector<Complex<T>> to_host(const Complex<T>* vector) const {
-    return {vector, vector + size_};
+  template <class ValueAt>
+  [[nodiscard]] Vector collect(std::size_t count, const ValueAt& value_at) const {
+    Vector values(count);
+    for (std::size_t i = 0; i < count; ++i) values[i] = value_at(i);
+    return values;
   }
 
  private:

@@ -11,7 +11,7 @@ namespace kerf::dda {
 namespace {
 
 template <class T>
-__global__ void pad(const Complex<T>* in, Box box, Box padded, Complex<T>* work) {
+__global__ void pad_vector(const Complex<T>* in, Box box, Box padded, Complex<T>* work) {
   const std::size_t i = thread_index();
   if (i >= padded.size()) return;
   const Index3 cell = padded.cell(i);
@@ -34,7 +34,8 @@ __global__ void multiply_by_tensor(const Complex<T>* tensor, std::size_t size, C
 }
 
 template <class T>
-__global__ void crop(const Complex<T>* work, Particle particle, Box padded, Complex<T>* out) {
+__global__ void crop_vector(const Complex<T>* work, Particle particle, Box padded,
+                            Complex<T>* out) {
   const std::size_t i = thread_index();
   if (i >= particle.box.size()) return;
   const Index3 cell = particle.box.cell(i);
@@ -105,11 +106,11 @@ class PaddedProduct final : public Product<T> {
 
   void apply(const Complex<T>* in, Complex<T>* out) override {
     const LaunchShape whole = thread_for_each(padded_.size(), stream_);
-    launch(pad<T>, whole, in, particle_.box, padded_, work_.data());
+    launch(pad_vector<T>, whole, in, particle_.box, padded_, work_.data());
     transform_(work_.data(), CUFFT_FORWARD);
     launch(multiply_by_tensor<T>, whole, tensor_.data(), padded_.size(), work_.data());
     transform_(work_.data(), CUFFT_INVERSE);
-    launch(crop<T>, thread_for_each(particle_.box.size(), stream_), work_.data(), particle_,
+    launch(crop_vector<T>, thread_for_each(particle_.box.size(), stream_), work_.data(), particle_,
            padded_, out);
   }
 

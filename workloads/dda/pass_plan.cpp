@@ -8,11 +8,11 @@
 namespace kerf::dda {
 namespace {
 
-/// A cache line, and also the width of shared memory's banks.
-constexpr std::size_t line_bytes = 128;
 /// Tiles grow to about this many values while that leaves `plenty_of_blocks`.
-constexpr std::size_t tile_values = 2048;
+constexpr std::size_t tile_values = 1024;
 constexpr std::size_t plenty_of_blocks = 1024;
+/// The rows that share a row of the tensor.
+constexpr std::size_t mirror_count = 4;
 
 std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 
@@ -42,7 +42,7 @@ unsigned threads_for(std::size_t values) {
 void choose_tile(StridedPass& pass, std::size_t slabs, const TileLimits& limits) {
   const std::size_t points = pass.stages.points;
   const auto blocks = [&](std::size_t columns) { return slabs * divide_up(pass.width, columns); };
-  std::size_t columns = std::min<std::size_t>(line_bytes / limits.value_bytes,  //
+  std::size_t columns = std::min<std::size_t>(cache_line_bytes / limits.value_bytes,  //
                                               std::bit_ceil(pass.width));
   while (columns < std::min(pass.width, max_tile_threads) && columns * points < tile_values &&
          blocks(2 * columns) >= plenty_of_blocks &&
@@ -58,21 +58,22 @@ void choose_tile(StridedPass& pass, std::size_t slabs, const TileLimits& limits)
 
 FusedPass plan_fused(const Axes& axes, int cells, const TileLimits& limits) {
   const Axis& x = axes[0];
-  const std::size_t banks = line_bytes / limits.value_bytes;
+  const std::size_t all_rows = padded_box(axes).size() / x.length;
+  const std::size_t banks = cache_line_bytes / limits.value_bytes;
   const auto points_that_fit = [&](std::size_t rows) {
     const std::size_t plane = limits.shared_bytes / (rows * 3 * fused_radix * limits.value_bytes);
     return plane - std::min(plane, banks / 2 + 1);
   };
-  // A pass less is worth more than four rows that share the tensor, so whole lines come first.
+  // Whole lines save a pass. If there must be one more, it takes its share of the stages.
   const std::size_t end = x.stages.size() - 1;
   TileStages stages = stages_before(x, end, points_that_fit(1));
   if (static_cast<std::size_t>(stages.count) < end) {
-    stages = stages_before(x, end, points_that_fit(4));
+    stages = stages_before(x, end, points_that_fit(2 * std::min(all_rows, mirror_count)));
   }
 
   FusedPass pass{.stages = stages};
   const unsigned span = stages.points * fused_radix;
-  pass.rows = axes[1].length * axes[2].length;
+  pass.rows = all_rows;
   pass.segments = x.length / span;
   pass.pruned = pass.segments == 1;
   pass.cropped_size = pass.pruned ? cells : span;
@@ -81,9 +82,12 @@ FusedPass plan_fused(const Axes& axes, int cells, const TileLimits& limits) {
   pass.plane_pitch = (divide_up(stages.points, banks / 4) | 1) * (banks / 4);
 
   const auto blocks = [&](std::size_t rows) { return divide_up(pass.rows, rows) * pass.segments; };
+  // Mirrored rows share their reads of the tensor, but blocks hide one another's waits only if
+  // several fit on a multiprocessor: so a tile of several rows takes at most half of the limit.
   std::size_t rows = 1;
-  while (rows < pass.rows && stages.points <= points_that_fit(2 * rows) &&
-         (rows < 4 || (3 * rows * span < tile_values && blocks(2 * rows) >= plenty_of_blocks))) {
+  while (rows < pass.rows && stages.points <= points_that_fit(2 * (2 * rows)) &&
+         (rows < mirror_count ||
+          (3 * rows * span < tile_values && blocks(2 * rows) >= plenty_of_blocks))) {
     rows *= 2;
   }
   pass.tile_shift = std::countr_zero(rows);
@@ -100,7 +104,7 @@ std::vector<StridedPass> plan_strided(const Axis& axis, std::size_t stages, std:
                                       int cells, unsigned inner, const TileLimits& limits) {
   std::vector<StridedPass> passes;
   while (stages > 0) {
-    StridedPass pass{.stages = stages_before(axis, stages, limits.shared_bytes / line_bytes)};
+    StridedPass pass{.stages = stages_before(axis, stages, limits.shared_bytes / cache_line_bytes)};
     stages -= pass.stages.count;
     const unsigned span = pass.stages.points * pass.stages.step;
     pass.inner = inner;

@@ -12,6 +12,8 @@ namespace kerf::dda {
 
 /// What every CUDA device gives a block without being asked.
 inline constexpr std::size_t guaranteed_shared_bytes = 48 << 10;
+/// Also the width of shared memory's banks.
+inline constexpr std::size_t cache_line_bytes = 128;
 inline constexpr unsigned max_tile_threads = 256;
 /// The innermost radix along x. A thread holds this many frequencies of all three components.
 inline constexpr int fused_radix = 4;

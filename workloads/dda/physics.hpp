@@ -43,8 +43,8 @@ struct Box {
   }
 };
 
-/// A particle and the wave that lights it. The axes are renamed so that x is the longest and z the
-/// shortest. A vector holds the three components one after another, and zero in empty cells.
+/// A particle and the wave that lights it. The axes of a box are renamed to suit the FFT passes. A
+/// vector holds the three components one after another, and zero in empty cells.
 struct Particle {
   Box box;
   bool sphere;
@@ -79,15 +79,19 @@ KERF_HOST_DEVICE Complex<double> incident_field(const Particle& particle, std::s
   return amplitude * phase(path * particle.spacing);
 }
 
-/// Element `i` of the vector that `matvec` multiplies. A plane wave would hide index bugs, so this
-/// is noise (SplitMix64) in [-1, 1), and exact in FP32.
-KERF_HOST_DEVICE Complex<double> noise_field(const Particle& particle, std::size_t i) {
-  if (!particle.occupied(particle.box.cell(i % particle.box.size()))) return {};
+/// SplitMix64, as parts in [-1, 1) that are exact in FP32.
+KERF_HOST_DEVICE Complex<double> noise(std::size_t i) {
   std::uint64_t bits = (i + 1) * 0x9e3779b97f4a7c15U;
   bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
   bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
   return {static_cast<double>(bits >> 40) * 0x1p-23 - 1,
           static_cast<double>((bits >> 16) & 0xffffff) * 0x1p-23 - 1};
+}
+
+/// Element `i` of the vector that `matvec` multiplies. A plane wave would hide index bugs.
+KERF_HOST_DEVICE Complex<double> noise_field(const Particle& particle, std::size_t i) {
+  const bool occupied = particle.occupied(particle.box.cell(i % particle.box.size()));
+  return occupied ? noise(i) : Complex<double>{};
 }
 
 /// A symmetric 3x3 matrix: xx, yy, zz, xy, xz, yz.

@@ -37,12 +37,18 @@ Index3 sides_from(const Params& params) {
   return sides;
 }
 
-/// `values`, one for each axis, reordered from the longest side to the shortest.
+/// `values`, one for each axis, in the order that suits the FFT passes. Rows along x should be long
+/// enough for wide accesses, and short enough for fast memory. Of the other axes the longer one may
+/// need extra passes, which cost least along z, where the data is smallest.
 template <class Values>
-Values longest_first(const Index3& sides, const Values& values) {
+Values in_storage_order(const Index3& sides, const Values& values) {
+  constexpr int shortest_row = 16;
+  constexpr int longest_row = 512;
   Index3 order{0, 1, 2};
   std::ranges::stable_sort(order, [&](int a, int b) { return sides[a] > sides[b]; });
-  return {values[order[0]], values[order[1]], values[order[2]]};
+  int x = 0;
+  while (x < 2 && sides[order[x]] > longest_row && sides[order[x + 1]] >= shortest_row) ++x;
+  return {values[order[x]], values[order[x == 2 ? 1 : 2]], values[order[x == 0 ? 1 : 0]]};
 }
 
 Real3 direction_from(const Params& params) {
@@ -143,7 +149,7 @@ void declare_params(Workload& workload) {
 
 Box box_from(const Params& params) {
   const Index3 sides = sides_from(params);
-  return {longest_first(sides, sides)};
+  return {in_storage_order(sides, sides)};
 }
 
 Problem problem_from(const Params& params) {
@@ -151,8 +157,8 @@ Problem problem_from(const Params& params) {
   const Real3 direction = direction_from(params);
   Particle particle{.box = box_from(params),
                     .sphere = params.text("shape") == "sphere",
-                    .direction = longest_first(sides, direction),
-                    .polarization = longest_first(sides, polarization_from(params, direction))};
+                    .direction = in_storage_order(sides, direction),
+                    .polarization = in_storage_order(sides, polarization_from(params, direction))};
   particle.dipoles = count_dipoles(particle);
   // The spacing gives the dipoles the particle's true volume.
   const double filled =

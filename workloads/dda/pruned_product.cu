@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <optional>
 
 #include "workloads/dda/fill_circulant.cuh"
 #include "workloads/dda/passes.hpp"
@@ -87,7 +88,17 @@ class PrunedProduct final : public Product<T> {
     for (const PassPlan::Leg& leg : plan_.legs) spectra_.emplace_back(leg.size);
   }
 
+  /// On a small grid the kernels are shorter than their launches, so they are replayed as a graph.
   void apply(const Complex<T>* in, Complex<T>* out) override {
+    if (std::pair(in, out) != captured_vectors_) {
+      graph_.emplace(stream_, [this, in, out] { queue_passes(in, out); });
+      captured_vectors_ = {in, out};
+    }
+    graph_->launch(stream_);
+  }
+
+ private:
+  void queue_passes(const Complex<T>* in, Complex<T>* out) const {
     const std::size_t legs = plan_.legs.size();
     for (std::size_t i = 0; i < legs; ++i) {
       const PassPlan::Leg& leg = plan_.legs[i];
@@ -111,7 +122,6 @@ class PrunedProduct final : public Product<T> {
     }
   }
 
- private:
   void transform_octant(int axis, const TileLimits& limits) {
     const Axis& along = plan_.axes[axis];
     const Box halves = octant_of(padded_box(plan_.axes)).around(axis);
@@ -144,6 +154,8 @@ class PrunedProduct final : public Product<T> {
   std::array<DeviceBuffer<Complex<T>>, 3> twiddles_;
   /// The array after each leg.
   std::vector<DeviceBuffer<Complex<T>>> spectra_;
+  std::optional<Graph> graph_;
+  std::pair<const Complex<T>*, Complex<T>*> captured_vectors_;
 };
 
 }  // namespace

@@ -59,13 +59,24 @@ struct Poison {
 };
 
 template <class T>
+struct Widen {
+  const Complex<T>* x;
+  std::size_t stride;
+  KERF_HOST_DEVICE Complex<double> operator()(std::size_t i) const {
+    return x[i * stride].template as<double>();
+  }
+};
+
+// GCC 12 vectorises these loops only where values are copied part by part.
+
+template <class T>
 struct Start {
   Vectors<T> v;
   KERF_HOST_DEVICE Sums<T> operator()(std::size_t i, const Scalars<T>& /*unused*/) const {
-    const Complex<T> b = v.b[i];
-    v.x[i] = {};
-    v.r[i] = b;
-    v.p[i] = b;
+    const Complex<T> b{v.b[i].re, v.b[i].im};
+    v.x[i] = {0, 0};
+    v.r[i] = {b.re, b.im};
+    v.p[i] = {b.re, b.im};
     return {b * b, norm(b)};
   }
   KERF_HOST_DEVICE static void finish(const Sums<T>& sums, Scalars<T>& s) {
@@ -90,7 +101,7 @@ struct UpdateResidual {
   Vectors<T> v;
   KERF_HOST_DEVICE Sums<T> operator()(std::size_t i, const Scalars<T>& s) const {
     const Complex<T> r = v.r[i] - s.gamma * v.q[i];
-    v.r[i] = r;
+    v.r[i] = {r.re, r.im};
     return {r * r, norm(r)};
   }
   KERF_HOST_DEVICE static void finish(const Sums<T>& sums, Scalars<T>& s) {
@@ -134,15 +145,9 @@ class Solver final : public System {
     return {};
   }
 
-  [[nodiscard]] std::vector<Complex<double>> result() const override {
-    auto values = space_.to_host(v_.x);
-    if constexpr (std::is_same_v<T, double>) {
-      return values;
-    } else {
-      std::vector<Complex<double>> wide(values.size());
-      for (std::size_t i = 0; i < wide.size(); ++i) wide[i] = values[i].template as<double>();
-      return wide;
-    }
+  [[nodiscard]] Vector result(std::size_t stride) override {
+    const std::size_t count = (problem_.particle.vector_size() + stride - 1) / stride;
+    return space_.collect(count, Widen<T>{v_.x, stride});
   }
 
  private:

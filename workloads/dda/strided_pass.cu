@@ -3,6 +3,10 @@
 namespace kerf::dda {
 namespace {
 
+/// So many blocks of `max_tile_threads` leave a thread the registers for the largest butterfly.
+template <class T>
+constexpr int resident_tiles = sizeof(T) == 8 ? 2 : 4;
+
 /// Neighbouring columns of one slab. A thread keeps to one column and its neighbours take the next
 /// ones, so every access, global or shared, is contiguous.
 struct ColumnTile {

@@ -9,6 +9,8 @@
 
 namespace kerf::dda {
 
+using Vector = std::vector<Complex<double>>;
+
 template <class T>
 class Product {
  public:
@@ -30,7 +32,8 @@ class System {
   virtual void reset() = 0;
   /// One product or one solve, as the problem says.
   virtual Convergence run() = 0;
-  [[nodiscard]] virtual std::vector<Complex<double>> result() const = 0;
+  /// Element 0 of the result, and each one `stride` further on.
+  [[nodiscard]] virtual Vector result(std::size_t stride) = 0;
 };
 
 /// How many vectors a System holds.

@@ -8,10 +8,6 @@
 
 namespace kerf::dda {
 
-/// So many blocks of `max_tile_threads` leave a thread the registers for the largest butterfly.
-template <class T>
-inline constexpr int resident_tiles = sizeof(T) == 8 ? 2 : 4;
-
 template <class T>
 __device__ __forceinline__ Complex<T>* shared_tile() {
   extern __shared__ Complex<double> shared_values[];
@@ -121,8 +117,10 @@ template <class... Params, class... Args>
 void launch_tiles(void (*kernel)(Params...), const TileLaunch& shape, cudaStream_t stream,
                   const Args&... args) {
   if (shape.shared_bytes > guaranteed_shared_bytes) {
+    // The device's limit, not this pass's need: passes of several sizes share a kernel in one
+    // graph.
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(shape.shared_bytes)),
+                               device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)),
           "reserve shared memory");
   }
   launch(kernel, {shape.blocks, shape.threads, stream, shape.shared_bytes}, args...);

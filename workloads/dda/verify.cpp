@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace kerf::dda {
 namespace {
 
-constexpr std::size_t max_compared_cells = std::size_t{128} * 128 * 128;
-constexpr int sampled_cells = 8;
+constexpr std::size_t max_compared_cells = 1 << 19;
+constexpr int summed_elements = 12;
 /// A product's tolerance, in units of its precision's epsilon.
 constexpr double product_roundings = 64;
 /// Rounding lets the true residual drift from the recurrence's, on which the solver stops.
@@ -22,45 +23,84 @@ Check relative_error(std::span<const double> actual, std::span<const double> exp
           "largest error over largest value, against " + against};
 }
 
-/// Occupied cells spread through the box, the first and the last among them.
-std::vector<std::size_t> sample_of(const Particle& particle) {
-  const std::size_t size = particle.box.size();
+/// Element `i` of A times `noise_field`, summed with no FFT.
+Complex<double> direct_sum(const Particle& particle, std::size_t i) {
+  const Box& box = particle.box;
+  const Index3 cell = box.cell(i % box.size());
+  // Sums of sums keep the rounding of millions of terms below that of an FFT.
+  constexpr std::size_t chunk = 1024;
+  Vector sums((box.size() + chunk - 1) / chunk);
+#pragma omp parallel for schedule(dynamic, 8) if (sums.size() > 8)
+  for (std::size_t part = 0; part < sums.size(); ++part) {
+    Complex<double> sum{};
+    for (std::size_t j = part * chunk; j < std::min(box.size(), (part + 1) * chunk); ++j) {
+      const Index3 from = box.cell(j);
+      if (!particle.occupied(from)) continue;
+      Complex<double> v[] = {noise(j), noise(box.size() + j), noise(2 * box.size() + j)};
+      multiply(interaction(particle, {cell[0] - from[0], cell[1] - from[1], cell[2] - from[2]}),
+               v[0], v[1], v[2]);
+      sum = sum + v[i / box.size()];
+    }
+    sums[part] = sum;
+  }
+  for (std::size_t gap = 1; gap < sums.size(); gap *= 2) {
+    for (std::size_t part = 0; part + gap < sums.size(); part += 2 * gap) {
+      sums[part] = sums[part] + sums[part + gap];
+    }
+  }
+  return sums.front();
+}
+
+/// |E - A x| / |E|
+double true_residual(const Particle& particle, const Vector& solution) {
+  Vector product(solution.size());
+  cpu_product<double>(particle)->apply(solution.data(), product.data());
+  double squares = 0;
+#pragma omp parallel for reduction(+ : squares)
+  for (std::size_t i = 0; i < product.size(); ++i) {
+    squares += norm(incident_field(particle, i) - product[i]);
+  }
+  return std::sqrt(squares / static_cast<double>(particle.dipoles));
+}
+
+/// Places spread through a result of `count` elements `stride` apart, each in an occupied cell.
+std::vector<std::size_t> sample_of(const Particle& particle, std::size_t count,
+                                   std::size_t stride) {
+  const Box& box = particle.box;
   std::vector<std::size_t> sample;
-  for (int i = 0; i < sampled_cells; ++i) {
-    std::size_t index = (size - 1) * i / (sampled_cells - 1);
-    const bool rising = 2 * i < sampled_cells;
-    while (!particle.occupied(particle.box.cell(index))) index = rising ? index + 1 : index - 1;
-    sample.push_back(index);
+  for (int i = 0; i < summed_elements; ++i) {
+    std::size_t place = (count - 1) * i / (summed_elements - 1);
+    while (!particle.occupied(box.cell(place * stride % box.size()))) place = (place + 1) % count;
+    sample.push_back(place);
   }
   return sample;
 }
 
 void verify_product(Case& c, const Problem& problem, const Vector& result, double epsilon) {
   const Particle& particle = problem.particle;
+  const std::size_t stride = result_stride(particle.box, false);
   const auto to_doubles = [](const Vector& vector) {
     const auto parts = parts_of(vector);
     return std::vector<double>(parts.begin(), parts.end());
   };
-  if (checks_with_cpu_product(particle.box, false)) {
+  if (stride == 1) {
     const auto& expected = c.reference([&] { return to_doubles(reference_product(problem)); });
     c.check(relative_error(parts_of(result), expected, epsilon, "cpu in fp64"));
   }
 
   // These share no transform with any variant, so they also check `cpu` in FP64.
-  const std::vector<std::size_t> sample = sample_of(particle);
-  const auto sum_directly = [&] {
-    Vector sums;
-    for (const std::size_t index : sample) {
-      for (const auto sum : direct_sum(particle, particle.box.cell(index))) sums.push_back(sum);
-    }
-    return to_doubles(sums);
+  const std::vector<std::size_t> sample = sample_of(particle, result.size(), stride);
+  const auto sampled = [&](const auto& value_at) {
+    Vector values(sample.size());
+    std::ranges::transform(sample, values.begin(), value_at);
+    return to_doubles(values);
   };
-  Vector sampled;
-  for (const std::size_t index : sample) {
-    for (int k = 0; k < 3; ++k) sampled.push_back(result[k * particle.box.size() + index]);
-  }
-  c.check(relative_error(parts_of(sampled), c.reference(sum_directly, "direct sums"), epsilon,
-                         fmt::format("direct sums in fp64 at {} cells", sampled_cells)));
+  const auto sum_directly = [&] {
+    return sampled([&](std::size_t place) { return direct_sum(particle, place * stride); });
+  };
+  c.check(relative_error(sampled([&](std::size_t place) { return result[place]; }),
+                         c.reference(sum_directly, "direct sums"), epsilon,
+                         fmt::format("direct sums in fp64 of {} elements", summed_elements)));
 }
 
 void verify_solution(Case& c, const Problem& problem, const Vector& result,
@@ -89,47 +129,15 @@ void verify_solution(Case& c, const Problem& problem, const Vector& result,
 Vector reference_product(const Problem& problem) {
   const auto system = host_system(problem, cpu_product<double>(problem.particle));
   system->run();
-  return system->result();
+  return system->result(1);
 }
 
-std::array<Complex<double>, 3> direct_sum(const Particle& particle, Index3 cell) {
-  const Box& box = particle.box;
-  // Sums of sums keep the rounding of millions of terms below that of an FFT.
-  constexpr std::size_t chunk = 1024;
-  std::vector<std::array<Complex<double>, 3>> sums((box.size() + chunk - 1) / chunk);
-#pragma omp parallel for schedule(dynamic) if (sums.size() > 8)
-  for (std::size_t part = 0; part < sums.size(); ++part) {
-    for (std::size_t i = part * chunk; i < std::min(box.size(), (part + 1) * chunk); ++i) {
-      const Index3 from = box.cell(i);
-      if (!particle.occupied(from)) continue;
-      std::array<Complex<double>, 3> v{};
-      for (int k = 0; k < 3; ++k) v[k] = noise_field(particle, k * box.size() + i);
-      multiply(interaction(particle, {cell[0] - from[0], cell[1] - from[1], cell[2] - from[2]}),
-               v[0], v[1], v[2]);
-      for (int k = 0; k < 3; ++k) sums[part][k] = sums[part][k] + v[k];
-    }
-  }
-  for (std::size_t gap = 1; gap < sums.size(); gap *= 2) {
-    for (std::size_t part = 0; part + gap < sums.size(); part += 2 * gap) {
-      for (int k = 0; k < 3; ++k) sums[part][k] = sums[part][k] + sums[part + gap][k];
-    }
-  }
-  return sums.front();
-}
-
-double true_residual(const Particle& particle, const Vector& solution) {
-  Vector product(solution.size());
-  cpu_product<double>(particle)->apply(solution.data(), product.data());
-  double squares = 0;
-#pragma omp parallel for reduction(+ : squares)
-  for (std::size_t i = 0; i < product.size(); ++i) {
-    squares += norm(incident_field(particle, i) - product[i]);
-  }
-  return std::sqrt(squares / static_cast<double>(particle.dipoles));
-}
-
-bool checks_with_cpu_product(const Box& box, bool solve) {
-  return solve || box.size() <= max_compared_cells;
+std::size_t result_stride(const Box& box, bool solve) {
+  if (solve || box.size() <= max_compared_cells) return 1;
+  // A common factor with a side would leave whole planes out of the sample.
+  std::size_t stride = box.size() / max_compared_cells + 2;
+  while (std::gcd(stride, box.size()) != 1) ++stride;
+  return stride;
 }
 
 void verify(Case& c, const Problem& problem, const Vector& result, const Convergence& convergence,

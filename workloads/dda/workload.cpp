@@ -17,7 +17,7 @@ void run(Case& c, const MakeSystem& make_system) {
   c.work(nominal_work(problem, convergence.iterations, sizeof(T)));
   if (!c.checking()) return;
 
-  const Vector result = system->result();
+  const Vector result = system->result(result_stride(problem.particle.box, problem.solve));
   system = nullptr;
   verify(c, problem, result, convergence, std::numeric_limits<T>::epsilon());
 }
