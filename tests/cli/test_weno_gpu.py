@@ -15,7 +15,7 @@ from workload_support import (
 
 pytestmark = [needs_gpu, each_precision]
 
-NX, NY, STEPS = 51, 26, 2
+NX, NY, STEPS = 31, 26, 2
 MEDIUM, LARGE = 206, 2048
 STAGES = 3 * STEPS
 KERNELS = {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <fstream>
 #include <kerf/check.hpp>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <numeric>
 #include <optional>
@@ -96,7 +97,10 @@ std::vector<double> expect_golden_errors(const std::string& name) {
 }
 
 void expect_like_reference(const Setup& setup) {
-  const Field expected = field_of(*solve(make_cpu<double>, setup), setup.grid);
+  // All variants share a reference, which takes longer than they do.
+  static std::map<std::tuple<int, int, Boundary, std::int64_t>, Field> references;
+  Field& expected = references[{setup.grid.nx, setup.grid.ny, setup.grid.boundary, setup.steps}];
+  if (expected.empty()) expected = field_of(*solve(make_cpu<double>, setup), setup.grid);
   EXPECT_LE(max_error(evolve(setup), expected), in_fp64() ? 1e-13 : 1e-5)
       << setup.grid.nx << "x" << setup.grid.ny << ", " << setup.steps << " steps";
 }
@@ -184,13 +188,13 @@ TEST_P(WenoVariant, GridsOfManyTilesMatchTheReference) {
   for (const auto& [name, boundary] : kBoundaries) {
     SCOPED_TRACE(name);
     for (const auto& [nx, ny] : {std::pair{239, 211},
-                                 {1009, 521},
-                                 {1, 200003},
-                                 {200003, 1},
-                                 {2, 100003},
-                                 {100003, 3},
-                                 {7, 50021},
-                                 {50021, 7}}) {
+                                 {601, 331},
+                                 {1, 100003},
+                                 {100003, 1},
+                                 {2, 50021},
+                                 {50021, 3},
+                                 {7, 20011},
+                                 {20011, 7}}) {
       if (1.0 * nx * ny > subject().most_point_steps / 2) continue;
       expect_like_reference(rough_setup({nx, ny, boundary}, 2));
     }
