@@ -1,4 +1,5 @@
 #include <array>
+#include <numbers>
 
 #include "tests/dda/support.hpp"
 
@@ -72,6 +73,17 @@ TEST_P(Dda, MultipliesAndSolvesSmallSpheres) {
             << mode << " of grid " << grid << " in " << precision;
       }
     }
+  }
+}
+
+TEST_P(Dda, SolvesABoxOneWavelengthLongWhereTheIncidentFieldIsOrthogonalToItself) {
+  const Settings box{{"shape", "box"}, {"grid", 8}, {"size", 2 * std::numbers::pi}};
+  const Outcome nearby = run(GetParam(), "fp64", with(box, {{"size", 6.31}}));
+  for (const char* precision : {"fp32", "fp64"}) {
+    const Outcome outcome = run(GetParam(), precision, box);
+    EXPECT_TRUE(outcome.passed()) << precision;
+    EXPECT_NEAR(outcome.outputs.at("q_ext"), nearby.outputs.at("q_ext"), 0.02);
+    EXPECT_TRUE(run(GetParam(), precision, with(box, {{"m_re", 1.0}})).passed()) << precision;
   }
 }
 

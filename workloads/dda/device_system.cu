@@ -78,13 +78,13 @@ class DeviceSpace {
            step, scalars_.data(), size_, block_sums_.data(), finished_.data());
   }
 
-  void request_residual() {
-    copy_async(residual_.data(), &scalars_.data()->residual, 1, stream_);
-    residual_arrived_.record(stream_);
+  void request(T Scalars<T>::*scalar) {
+    copy_async(requested_.data(), &(scalars_.data()->*scalar), 1, stream_);
+    arrived_.record(stream_);
   }
-  [[nodiscard]] double residual() const {
-    residual_arrived_.wait();
-    return *residual_.data();
+  [[nodiscard]] double requested() const {
+    arrived_.wait();
+    return *requested_.data();
   }
 
   template <class ValueAt>
@@ -107,8 +107,8 @@ class DeviceSpace {
   DeviceBuffer<Sums<T>> block_sums_;
   DeviceBuffer<unsigned> finished_;
   DeviceBuffer<Scalars<T>> scalars_;
-  PinnedBuffer<T> residual_{1};
-  Event residual_arrived_;
+  PinnedBuffer<T> requested_{1};
+  Event arrived_;
 };
 
 }  // namespace

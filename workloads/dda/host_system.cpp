@@ -65,8 +65,8 @@ class HostSpace {
     Step::finish(std::accumulate(sums_.begin(), sums_.end(), Sums<T>{}), scalars_);
   }
 
-  void request_residual() {}
-  [[nodiscard]] double residual() const { return scalars_.residual; }
+  void request(T Scalars<T>::*scalar) { requested_ = scalars_.*scalar; }
+  [[nodiscard]] double requested() const { return requested_; }
 
   template <class ValueAt>
   [[nodiscard]] Vector collect(std::size_t count, const ValueAt& value_at) const {
@@ -88,6 +88,7 @@ class HostSpace {
   std::vector<std::unique_ptr<Complex<T>[]>> vectors_;
   std::vector<Sums<T>> sums_;
   Scalars<T> scalars_{};
+  T requested_ = 0;
 };
 
 }  // namespace

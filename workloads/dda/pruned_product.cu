@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <optional>
+#include <map>
 
 #include "workloads/dda/fill_circulant.cuh"
 #include "workloads/dda/passes.hpp"
@@ -90,11 +90,8 @@ class PrunedProduct final : public Product<T> {
 
   /// On a small grid the kernels are shorter than their launches, so they are replayed as a graph.
   void apply(const Complex<T>* in, Complex<T>* out) override {
-    if (std::pair(in, out) != captured_vectors_) {
-      graph_.emplace(stream_, [this, in, out] { queue_passes(in, out); });
-      captured_vectors_ = {in, out};
-    }
-    graph_->launch(stream_);
+    const auto queue = [this, in, out] { queue_passes(in, out); };
+    graphs_.try_emplace({in, out}, stream_, queue).first->second.launch(stream_);
   }
 
  private:
@@ -154,8 +151,8 @@ class PrunedProduct final : public Product<T> {
   std::array<DeviceBuffer<Complex<T>>, 3> twiddles_;
   /// The array after each leg.
   std::vector<DeviceBuffer<Complex<T>>> spectra_;
-  std::optional<Graph> graph_;
-  std::pair<const Complex<T>*, Complex<T>*> captured_vectors_;
+  /// By the vectors that each reads and writes.
+  std::map<std::pair<const Complex<T>*, Complex<T>*>, Graph> graphs_;
 };
 
 }  // namespace

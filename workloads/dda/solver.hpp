@@ -6,7 +6,7 @@
 
 #include "workloads/dda/system.hpp"
 
-// Conjugate orthogonal conjugate gradients (COCG) from x = 0, written once as loops over elements.
+// Conjugate orthogonal conjugate gradients (COCG), written once as loops over elements.
 // A Space runs the loops, on the host or on the device, and keeps the scalars beside the vectors.
 
 namespace kerf::dda {
@@ -26,6 +26,8 @@ struct Scalars {
   Complex<T> gamma;
   Complex<T> beta;
   T initial_norm;
+  /// |rho| over `initial_norm`, at the start.
+  T first_rho_share;
   T residual;
 };
 
@@ -67,21 +69,23 @@ struct Widen {
   }
 };
 
-// GCC 12 vectorises these loops only where values are copied part by part.
-
 template <class T>
 struct Start {
   Vectors<T> v;
+  /// From x = b, with its product in q; else from x = 0.
+  bool from_b;
   KERF_HOST_DEVICE Sums<T> operator()(std::size_t i, const Scalars<T>& /*unused*/) const {
-    const Complex<T> b{v.b[i].re, v.b[i].im};
-    v.x[i] = {0, 0};
-    v.r[i] = {b.re, b.im};
-    v.p[i] = {b.re, b.im};
-    return {b * b, norm(b)};
+    const Complex<T> b = v.b[i];
+    const Complex<T> r = from_b ? b - v.q[i] : b;
+    v.x[i] = from_b ? b : Complex<T>{};
+    v.r[i] = r;
+    v.p[i] = r;
+    return {r * r, norm(b)};
   }
   KERF_HOST_DEVICE static void finish(const Sums<T>& sums, Scalars<T>& s) {
     s.rho = sums.dot;
     s.initial_norm = sums.norm;
+    s.first_rho_share = std::sqrt(norm((1 / sums.norm) * sums.dot));
   }
 };
 
@@ -92,7 +96,8 @@ struct FindStep {
     return {v.p[i] * v.q[i], 0};
   }
   KERF_HOST_DEVICE static void finish(const Sums<T>& sums, Scalars<T>& s) {
-    s.gamma = s.rho / sums.dot;
+    // A start that is already exact leaves no direction to go in.
+    s.gamma = s.rho.re == 0 && s.rho.im == 0 ? Complex<T>{} : s.rho / sums.dot;
   }
 };
 
@@ -101,7 +106,7 @@ struct UpdateResidual {
   Vectors<T> v;
   KERF_HOST_DEVICE Sums<T> operator()(std::size_t i, const Scalars<T>& s) const {
     const Complex<T> r = v.r[i] - s.gamma * v.q[i];
-    v.r[i] = {r.re, r.im};
+    v.r[i] = {r.re, r.im};  // Copied whole, it keeps GCC 12 from vectorising the loop.
     return {r * r, norm(r)};
   }
   KERF_HOST_DEVICE static void finish(const Sums<T>& sums, Scalars<T>& s) {
@@ -129,12 +134,18 @@ class Solver final : public System {
       : problem_(problem), product_(std::move(product)), space_(std::move(space)) {
     v_.b = space_.add_vector();
     v_.x = space_.add_vector();
-    if (problem.solve) {
-      v_.r = space_.add_vector();
-      v_.p = space_.add_vector();
-      v_.q = space_.add_vector();
-    }
     space_.for_each(SetInput<T>{v_.b, problem});
+    if (!problem.solve) return;
+
+    v_.r = space_.add_vector();
+    v_.p = space_.add_vector();
+    v_.q = space_.add_vector();
+    // From x = 0 the method breaks down if b . b vanishes, as it does in a box that is a whole
+    // number of half wavelengths long.
+    constexpr double least_rho_share = 3e-3;
+    space_.reduce(Start<T>{v_, false});
+    space_.request(&Scalars<T>::first_rho_share);
+    start_from_b_ = space_.requested() < least_rho_share;
   }
 
   void reset() override { space_.for_each(Poison<T>{v_.x}); }
@@ -152,8 +163,9 @@ class Solver final : public System {
 
  private:
   Convergence solve() {
-    space_.reduce(Start<T>{v_});
-    Convergence state;
+    if (start_from_b_) product_->apply(v_.b, v_.q);
+    space_.reduce(Start<T>{v_, start_from_b_});
+    Convergence state{.iterations = start_from_b_ ? 1 : 0};
     // A breakdown makes the residual NaN, which also ends the loop.
     while (state.residual > problem_.tolerance && state.iterations < problem_.max_iterations) {
       const Range step("step");
@@ -162,9 +174,9 @@ class Solver final : public System {
       space_.reduce(FindStep<T>{v_});
       space_.reduce(UpdateResidual<T>{v_});
       // A device advances while the residual travels and the host queues the next product.
-      space_.request_residual();
+      space_.request(&Scalars<T>::residual);
       space_.for_each(Advance<T>{v_});
-      state = {state.iterations + 1, space_.residual()};
+      state = {state.iterations + 1, space_.requested()};
     }
     return state;
   }
@@ -173,6 +185,7 @@ class Solver final : public System {
   std::unique_ptr<Product<T>> product_;
   Space space_;
   Vectors<T> v_{};
+  bool start_from_b_ = false;
 };
 
 }  // namespace kerf::dda
