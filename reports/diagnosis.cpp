@@ -14,7 +14,7 @@ KERF_JSON_RECORD(Transfer, count, bytes, time_ns, bytes_per_s, pageable_share, e
 KERF_JSON_RECORD(Transfers, h2d, d2h, d2d, p2p)
 KERF_JSON_RECORD(Timeline, trace, device, rank, span_ns, busy_ns, idle_ns, unobserved_ns,
                  other_work_ns, largest_gap_ns, kernel_count, memcpy_count, memset_count,
-                 kernel_sum_ns, idle_by_cause, transfers)
+                 kernel_sum_ns, wait_count, idle_by_cause, transfers)
 KERF_JSON_RECORD(Finding, id, where, saving_ns, timeline, intervals, evidence, summary, advice)
 KERF_JSON_RECORD(Health, dropped, zero_stamped, unmatched, clock_skewed, cut)
 KERF_JSON_RECORD(Phases, before_ns, during_ns, after_ns, warm_up_ns, compilation_ns,

@@ -95,6 +95,8 @@ struct Timeline {
   std::int64_t memcpy_count = 0;
   std::int64_t memset_count = 0;
   std::int64_t kernel_sum_ns = 0;
+  /// Synchronisation calls that began in the span. Null if the trace has no calls.
+  std::optional<std::int64_t> wait_count;
   std::map<std::string, std::int64_t> idle_by_cause;
   Transfers transfers;
 };

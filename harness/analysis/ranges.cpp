@@ -54,7 +54,7 @@ Launched launched_in(const TraceIndex& index, const TraceRange& range) {
     if (!work.last || last->end_ns > work.last->end_ns) work.last = last;
   };
   if (range.kind == RangeKind::free) {
-    for (const HostThread* thread : index.process(range.process).threads) add(*thread);
+    for (const HostThread* thread : index.threads(range.process)) add(*thread);
   } else {
     add(index.thread_of(range));
   }

@@ -13,6 +13,26 @@
 namespace kerf {
 namespace {
 
+/// A case's span may end just as its last wait begins, so the ends count too.
+std::optional<std::int64_t> count_waits(const DeviceView& view) {
+  const auto& calls = view.trace().calls;
+  if (calls.empty()) return {};
+  const auto start_of = [&](std::uint32_t i) { return calls[i].start_ns; };
+  std::int64_t count = 0;
+  for (const ProcessId process : view.processes) {
+    for (const HostThread* thread : view.index().threads(process)) {
+      for (auto i = std::ranges::lower_bound(thread->waits, view.extent().start, {}, start_of);
+           i != thread->waits.end() && start_of(*i) <= view.extent().end; ++i) {
+        if (view.index().kind_of(calls[*i]) == CallKind::synchronization &&
+            overlap(view.span, {start_of(*i) - 1, start_of(*i) + 1}) > 0) {
+          ++count;
+        }
+      }
+    }
+  }
+  return count;
+}
+
 Timeline count_work(const DeviceView& view) {
   Timeline timeline{.trace = view.scope->trace,
                     .device = view.device,
@@ -20,6 +40,7 @@ Timeline count_work(const DeviceView& view) {
                     .span_ns = total(view.span),
                     .unobserved_ns = total(view.children) + total(view.lost),
                     .other_work_ns = total(view.other_work),
+                    .wait_count = count_waits(view),
                     .transfers = sum_transfers(view)};
   timeline.busy_ns = total(view.busy) + timeline.other_work_ns;
   timeline.idle_ns = timeline.span_ns - timeline.busy_ns - timeline.unobserved_ns;

@@ -85,6 +85,9 @@ class TraceIndex {
     return threads_.at({record.process, record.thread});
   }
   [[nodiscard]] const HostProcess& process(ProcessId id) const { return processes_.at(id); }
+  [[nodiscard]] std::span<const HostThread* const> threads(ProcessId id) const {
+    return processes_.contains(id) ? process(id).threads : std::span<const HostThread* const>();
+  }
 
   /// The thread's innermost range. A worker with none takes its process's.
   [[nodiscard]] Track::Reading path_at(const HostThread& thread, std::int64_t time) const;

@@ -37,6 +37,7 @@ TEST(CaseProfile, DescribesOneTypicalInvocation) {
   EXPECT_EQ(result.kernels->front().count, 2);
   EXPECT_EQ(result.kernels->front().time_ns, 200'024);
   EXPECT_EQ(result.timeline->span_ns, 420 * kUs + 32);
+  EXPECT_EQ(result.timeline->wait_count, 1);
   EXPECT_EQ(result.peak_device_bytes, 100);
   ASSERT_EQ(result.ranges->size(), 1);
   EXPECT_EQ(result.ranges->front().path, "write");
