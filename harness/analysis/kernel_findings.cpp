@@ -15,6 +15,9 @@ constexpr double kBriefKernelNs = 10'000;
 /// A kernel that reaches this share of a ceiling is bound by it.
 constexpr double kBoundShare = 0.5;
 
+/// Spills have been measured to slow a kernel three to six times.
+constexpr double kMostSpilt = 0.75;
+
 /// A finding, with the share of its kernel's time that it costs if counters tell.
 struct Suspicion {
   Finding finding;
@@ -48,7 +51,7 @@ class KernelRules {
         const double used_sms =
             has_small_grid() ? volume(*kernel_.grid) / *setting_.gpu->sm_count : 1;
         const double traffic_ns = *traffic * 1e9 / (*rate * used_sms);
-        found.share = std::min({traffic_ns / launch_ns_, 0.5, 1 - flops_share()});
+        found.share = std::min({traffic_ns / launch_ns_, kMostSpilt, 1 - arithmetic_share()});
       }
     }
     found.finding.summary += '.';
@@ -188,11 +191,12 @@ class KernelRules {
     return 32e6 * *setting_.gpu->sm_count * setting_.gpu->max_sm_clock_mhz.value_or(1500);
   }
 
-  [[nodiscard]] double flops_share() const {
+  /// At most: an addition is one flop, and takes the slot of an FMA, which is two.
+  [[nodiscard]] double arithmetic_share() const {
     if (!has_ceilings()) return 0;
     return (counters_.fp32_flops.value_or(0) / setting_.ceilings->fp32_flops_per_s +
             counters_.fp64_flops.value_or(0) / setting_.ceilings->fp64_flops_per_s) *
-           1e9 / launch_ns_;
+           2e9 / launch_ns_;
   }
 
   /// The share that the kernel reaches of the nearest ceiling.
@@ -200,7 +204,8 @@ class KernelRules {
     if (!has_ceilings() || !counters_.dram_read_bytes) return {};
     const double dram = *counters_.dram_read_bytes + counters_.dram_write_bytes.value_or(0);
     const double cached = counters_.global_memory_bytes.value_or(0);
-    return std::max({flops_share(), dram * 1e9 / setting_.ceilings->memory_bytes_per_s / launch_ns_,
+    return std::max({arithmetic_share(),
+                     dram * 1e9 / setting_.ceilings->memory_bytes_per_s / launch_ns_,
                      cached * 1e9 / l2_bytes_per_s().value_or(1e30) / launch_ns_});
   }
 
