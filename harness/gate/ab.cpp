@@ -41,9 +41,13 @@ void require_room(const fs::path& folder) {
 
 std::unique_ptr<Contender> enter(Kind kind, const Entrant& entrant, const AbOptions& options) {
   fs::create_directories(entrant.folder);
-  if (kind == Kind::google_benchmark || kind == Kind::nvbench)
-    return foreign_contender(kind, entrant, options.run);
-  return run_contender(kind, entrant, options.run, fs::path(options.next.front()).filename());
+  try {
+    if (kind == Kind::google_benchmark || kind == Kind::nvbench)
+      return foreign_contender(kind, entrant, options.run);
+    return run_contender(kind, entrant, options.run, fs::path(options.next.front()).filename());
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("the {} build: {}", entrant.role, error.what()));
+  }
 }
 
 }  // namespace

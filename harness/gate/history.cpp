@@ -65,9 +65,12 @@ CaseHistory analyse(const Series& series, const Policy& policy, double tail) {
     history.changes.push_back(describe(fit.whole, series, threshold));
   }
   history.ratio = fit.whole.ratio;
-  const Rule* accepted = find_rule(policy.accepted, history.id, *series.front().commit);
-  history.blocks =
-      fit.whole.interval.low > (1 + threshold) * (1 + (accepted ? accepted->fraction : 0));
+  std::set<const Rule*> accepted;
+  for (const Measurement& measured : series)
+    accepted.insert(find_rule(policy.accepted, history.id, *measured.commit));
+  double limit = 1 + threshold;
+  for (const Rule* rule : accepted) limit *= rule != nullptr ? 1 + rule->fraction : 1;
+  history.blocks = fit.whole.interval.low > limit;
   return history;
 }
 

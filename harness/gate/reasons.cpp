@@ -13,6 +13,8 @@ namespace {
 
 /// A traced time is a reason if it makes up this much of the case's change.
 constexpr double kLeastShare = 0.1;
+/// Idle time differs by this much between two traces of the same code.
+constexpr double kIdleJitterNs = 3000;
 constexpr double kLeastClockChange = 0.01;
 constexpr double kLeastOccupancyChange = 0.05;
 constexpr std::size_t kMostChanges = 12;
@@ -216,25 +218,31 @@ class Reasons {
   }
 
   void add_idle(const Timeline& base, const Timeline& next) {
-    std::map<std::string, std::array<std::int64_t, 2>> causes;
+    const auto add = [&](const char* id, const std::optional<std::string>& where,
+                         const std::string& subject, double before, double after) {
+      if (!is_plain(after - before)) return;
+      found_.push_back(
+          {share_of(after - before), describe(id, where, subject, before, after, format_duration)});
+    };
+    add("unobserved", {}, "unobserved time, as in device-launched kernels", base.unobserved_ns,
+        next.unobserved_ns);
+    // The tracer adds idle time of its own, so only what busy time leaves unexplained is believed.
+    const double rest_ns = change_ns_ - static_cast<double>(next.busy_ns - base.busy_ns);
+    // A wait drains the queue and exposes the next launch, so all of that is its doing.
+    add_if_differs(std::max(share_of(rest_ns), share_of(next.idle_ns - base.idle_ns)) + kLeastShare,
+                   "synchronization", {}, "synchronisations", base.wait_count, next.wait_count,
+                   whole);
+    if (!is_plain(rest_ns)) return;
+    std::map<std::string, std::array<double, 2>> causes;
     for (const auto& [cause, ns] : base.idle_by_cause) causes[cause][0] = ns;
     for (const auto& [cause, ns] : next.idle_by_cause) causes[cause][1] = ns;
     causes.erase("profiler");
-    const double whole_share = share_of(static_cast<double>(next.idle_ns - base.idle_ns));
-    for (const auto& [cause, ns] : causes) {
-      double share = share_of(static_cast<double>(ns[1] - ns[0]));
-      if (share < kLeastShare) continue;
-      // A drained queue leaves the next launch exposed, so that time is the wait's doing too.
-      if (cause == "synchronization") share = std::max(share, whole_share);
-      found_.push_back(
-          {share, describe("idle", cause, "idle time from " + cause, static_cast<double>(ns[0]),
-                           static_cast<double>(ns[1]), format_duration)});
-    }
-    const double share = share_of(static_cast<double>(next.unobserved_ns - base.unobserved_ns));
-    if (share < kLeastShare) return;
-    add_if_differs(share, "unobserved", {}, "unobserved time, as in device-launched kernels",
-                   std::optional(base.unobserved_ns), std::optional(next.unobserved_ns),
-                   format_duration);
+    for (const auto& [cause, ns] : causes)
+      add("idle", cause, "idle time from " + cause, ns[0], ns[1]);
+  }
+
+  [[nodiscard]] bool is_plain(double ns) const {
+    return share_of(ns) >= kLeastShare && std::abs(ns) >= kIdleJitterNs;
   }
 
   void add_findings(const std::vector<Finding>& base, const std::vector<Finding>& next) {

@@ -142,8 +142,8 @@ Results read_google_benchmark(const Json& json) {
     const auto [place, added] =
         namesakes.try_emplace(field_or<std::int64_t>(row, "family_index", 0), benchmarks.size());
     if (added) {
-      const auto suffix = namesakes.size() > 1 ? fmt::format(" ({})", namesakes.size()) : "";
-      benchmarks.push_back({.result = {.id = name.benchmark + suffix, .workload = name.benchmark}});
+      benchmarks.push_back({.result = {.id = numbered(name.benchmark, namesakes.size()),
+                                       .workload = name.benchmark}});
     }
     add_row(row, name.aggregate, benchmarks[place->second]);
   });

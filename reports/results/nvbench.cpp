@@ -163,13 +163,16 @@ std::vector<Results> read_nvbench(const Json& json, const fs::path& path) {
   });
 
   std::map<int, Results> by_device;
+  std::map<std::pair<int, std::string>, std::size_t> namesakes;
   for_each_item(json, "benchmarks", [&](const std::string&, const Json& benchmark) {
     const auto name = required_field<std::string>(benchmark, "name");
     for_each_item(benchmark, "states", [&](const std::string& key, const Json& state) {
-      Results& results = by_device[field_or(state, "device", kNoDevice)];
+      const int device = field_or(state, "device", kNoDevice);
+      Results& results = by_device[device];
       const std::string axes = without_device(field_or(state, "name", key));
+      const std::string id = axes.empty() ? name : name + '/' + axes;
       CaseResult& result = results.report.cases.emplace_back(
-          CaseResult{.id = axes.empty() ? name : name + '/' + axes, .workload = name});
+          CaseResult{.id = numbered(id, ++namesakes[{device, id}]), .workload = name});
       if (!field_or(state, "is_skipped", false)) return read_time(state, path, result, results);
       result.reason = field_or<std::string>(state, "skip_reason", "no reason given");
       // NVBench records a benchmark that threw as skipped, with this reason.

@@ -53,6 +53,9 @@ void for_each_item(const Json& json, const char* key, Visit visit) {
   }
 }
 
+/// Keeps apart the cases of one file that share a name: "name", "name (2)"...
+std::string numbered(const std::string& name, std::size_t number);
+
 Timing one_process(double time_ns, std::int64_t samples, std::optional<double> noise);
 /// `samples_ns` must not be empty.
 Timing one_process(const std::vector<double>& samples_ns);

@@ -102,6 +102,10 @@ class FolderReader {
 
 }  // namespace
 
+std::string numbered(const std::string& name, std::size_t number) {
+  return number == 1 ? name : fmt::format("{} ({})", name, number);
+}
+
 Timing one_process(double time_ns, std::int64_t samples, std::optional<double> noise) {
   return {.median = time_ns,
           .low = time_ns,

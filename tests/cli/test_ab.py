@@ -99,6 +99,23 @@ def test_two_commands_are_one_case():
     assert "broken" in by_id(report, "reason")["sh"]
 
 
+def test_a_real_google_benchmark_executable_takes_the_filter_of_a_second_round():
+    suite = BIN / "kerf-workloads"
+    sizes = (
+        "--param",
+        "trajectories=8",
+        "--param",
+        "steps=10",
+        "--max-time",
+        0.001,
+        "--device",
+        "cpu",
+    )
+    options = "--kind", "gbench", "--filter", "rk4/cpu/fp32", "--threshold", 1e6
+    report = kerf_json("ab", suite, suite, *options, "--", *sizes)
+    assert list(processes(report).values()) == [5]
+
+
 def test_a_suite_runs_the_cases_of_a_config():
     case = {"workload": "rk4", "variants": ["cpu"], "params": {"trajectories": 8, "steps": 10}}
     suite, config = BIN / "kerf-workloads", save("config.json", {"cases": [case]})

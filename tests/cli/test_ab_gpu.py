@@ -9,7 +9,7 @@ pytestmark = needs_gpu
     [
         ("spill", ("spill", "relax_all")),
         ("copy", ("copy", "d2d")),
-        ("sync", ("idle", "synchronization")),
+        ("sync", ("synchronization", None)),
     ],
 )
 def test_a_planted_slowdown_is_named(plant, reason):

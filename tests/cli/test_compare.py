@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 from gate_support import by_id, gbench, nvbench, run_report, save
-from support import ROOT, SHARED, kerf, kerf_json, needs_shared, validate
+from support import FIXTURES, ROOT, SHARED, kerf, kerf_json, needs_shared, parse_report, validate
 
 PUBLIC = SHARED / "data" / "public"
 
@@ -132,6 +132,13 @@ def test_nvbench_matches_by_model_and_compares_what_was_asked_for():
     assert "different GPUs" in refusal(base, nvbench({"a": 100}, gpu="A100"))
 
 
+@pytest.mark.parametrize("tool", [gbench, nvbench])
+def test_namesakes_are_two_cases_and_not_two_processes(tool):
+    twice = tool({"a": 100, "b": 300})
+    twice["benchmarks"][1].update(name="a", run_name="a", family_index=1)
+    assert list(by_id(compare(twice, twice)))[1].endswith(" (2)")
+
+
 def test_nvbench_hides_an_error_in_a_skip():
     threw = nvbench({"a": 1})
     threw["benchmarks"][0]["states"][0].update(is_skipped=True, skip_reason="Unexpected error: x")
@@ -150,6 +157,11 @@ def test_nvbench_samples_count_only_if_both_sides_have_their_own():
         write("new", samples)
         (case,) = compare(both, both)["cases"]
         assert case["base_time"]["median_ns"] == case["new_time"]["median_ns"] == expected_ns
+
+
+@pytest.mark.parametrize("name", ["comparison", "history"])
+def test_stored_reports_fit_their_schemas(name):
+    assert parse_report((FIXTURES / "v1" / f"{name}.json").read_text())["cases"]
 
 
 @needs_shared

@@ -35,6 +35,8 @@ def test_steps_and_a_creep_are_found_in_the_order_of_dates():
     assert abs(change["from"] - 6) <= 1 and abs(change["to"] - 16) <= 1
     assert "at c9, after c8" in kerf("history", "runs", "--filter", "step", status=1).stdout
     kerf("history", "runs", "--threshold", 6)
+    policy = {"accepted": [{"match": "step", "percent": 4, "base_commit": "c8"}]}
+    kerf("history", "runs", "--filter", "step", "--policy", save("policy.json", policy))
 
 
 def test_each_model_of_gpu_has_its_own_history():

@@ -164,9 +164,19 @@ TEST_F(Reasons, NameAnExtraCopy) {
 }
 
 TEST_F(Reasons, NameASynchronisationBeforeTheLaunchThatItExposes) {
-  next_.timeline->idle_ns = 20'000;
-  next_.timeline->idle_by_cause = {{"launch", 15'000}, {"synchronization", 5'000}};
-  EXPECT_EQ(judged(base_, next_).changes.front().where, "synchronization");
+  base_.timeline->wait_count = 1;
+  next_.timeline->wait_count = 2;
+  next_.timeline->idle_ns = 22'000;
+  next_.timeline->idle_by_cause = {{"launch", 21'500}, {"synchronization", 500}};
+  EXPECT_EQ(reasons(base_, next_),
+            (Lines{"synchronisations: 1 -> 2", "idle time from launch: 0 ns -> 21.5 us"}));
+}
+
+TEST_F(Reasons, BlameNoIdleTimeForWhatAKernelExplains) {
+  (*next_.kernels)[1].time_ns = 60'000;
+  next_.timeline->busy_ns = 20'000;
+  next_.timeline->idle_by_cause = {{"launch", 5'000}};
+  EXPECT_EQ(reasons(base_, next_), Lines{"time of kernel sum: 40.0 us -> 60.0 us"});
 }
 
 TEST_F(Reasons, NameMoreIterationsBeforeTheLaunchesThatFollow) {
