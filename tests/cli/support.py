@@ -5,9 +5,13 @@ import os
 import shutil
 import subprocess
 import time
+import urllib.parse
 from pathlib import Path
 
 import pytest
+
+# Without this, a reference inside one schema is resolved against the schema that led to it.
+urllib.parse.uses_relative.append("kerf")
 
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
