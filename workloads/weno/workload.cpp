@@ -103,8 +103,8 @@ void run_case(Case& c, MakeSolver<T>* make) {
   auto solver = make(setup, c.stream());
   c.work(work_of(setup, sizeof(T)));
   c.measure([&] { solver->run(); }, [&] { solver->reset(); });
-  if (c.checking())
-    check_variant(c, find_problem(c.text("problem")), setup, make, std::move(solver));
+  if (!c.checking()) return;
+  check_variant(c, find_problem(c.text("problem")), setup, make, std::move(solver));
 }
 
 template void run_case(Case&, MakeSolver<float>*);
