@@ -8,7 +8,7 @@ __global__ void axpy(T a, const T* x, T* y, std::size_t n) {
 
 int main(int argc, char** argv) {
   kerf::Registry suite;
-  auto& workload = suite.add("axpy").integer("n", {1 << 20, 1 << 26});
+  auto& workload = suite.add("axpy").integer("n", {1 << 20, 1 << 24});
   workload.variant({.name = "plain"}, []<class T>(kerf::Case& c) {
     const std::size_t n = c.integer("n");
     const kerf::DeviceBuffer<T> x(n, [](std::size_t i) { return std::sin(i); }), y(n, 1);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <random>
 
 #include "harness/runner/answer_pairs.hpp"
@@ -28,12 +29,13 @@ Answer take_answer(const protocol::AnswerFile& file) {
   return answer;
 }
 
-/// A program's run is one sample, and has no interval of its own.
+/// A program's run is one sample, so until there are more its interval is that of the assumed
+/// drift.
 Timing lone_sample(double time_ns) {
-  const auto interval = time_ns > 0 ? process_interval({time_ns}) : Interval{};
+  const double factor = std::exp(1.96 * kAssumedDrift);
   return {.median = time_ns,
-          .low = interval.low,
-          .high = interval.high,
+          .low = time_ns / factor,
+          .high = time_ns * factor,
           .samples = 1,
           .process_medians = {time_ns}};
 }

@@ -2,6 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <functional>
@@ -143,13 +144,17 @@ class DeviceBuffer {
     memory_.reset(static_cast<T*>(raw));
   }
   explicit DeviceBuffer(std::span<const T> values) : DeviceBuffer(values.size()) { upload(values); }
-  DeviceBuffer(std::size_t count, T value) : DeviceBuffer(std::vector<T>(count, value)) {}
-  /// Holds `value_at(i)`, which is computed on the host.
+  DeviceBuffer(std::size_t count, T value)
+      : DeviceBuffer(count, [&](std::size_t) { return value; }) {}
+  /// Holds `value_at(i)`, which is computed on the host a few MB at a time.
   template <std::invocable<std::size_t> ValueAt>
   DeviceBuffer(std::size_t count, ValueAt value_at) : DeviceBuffer(count) {
-    std::vector<T> values(count);
-    for (std::size_t i = 0; i < count; ++i) values[i] = static_cast<T>(value_at(i));
-    upload(values);
+    std::vector<T> part(std::min(count, (std::size_t{4} << 20) / sizeof(T) + 1));
+    for (std::size_t first = 0; first < count; first += part.size()) {
+      const std::size_t length = std::min(part.size(), count - first);
+      for (std::size_t i = 0; i < length; ++i) part[i] = static_cast<T>(value_at(first + i));
+      copy(data() + first, part.data(), length, cudaMemcpyHostToDevice);
+    }
   }
 
   [[nodiscard]] T* data() const noexcept { return memory_.get(); }
@@ -159,19 +164,19 @@ class DeviceBuffer {
   // These two wait for the whole device, so they suit set-up and checks, not a timed body.
   void upload(std::span<const T> values) {
     if (values.size() != count_) throw std::length_error("upload: sizes differ");
-    copy(data(), values.data(), cudaMemcpyHostToDevice);
+    copy(data(), values.data(), count_, cudaMemcpyHostToDevice);
   }
   [[nodiscard]] std::vector<T> to_host() const {
     std::vector<T> values(count_);
-    copy(values.data(), data(), cudaMemcpyDeviceToHost);
+    copy(values.data(), data(), count_, cudaMemcpyDeviceToHost);
     return values;
   }
 
  private:
-  void copy(T* to, const T* from, cudaMemcpyKind kind) const {
+  static void copy(T* to, const T* from, std::size_t count, cudaMemcpyKind kind) {
     // cudaMemcpy is not ordered with non-blocking streams, and may return before an upload lands.
     check(cudaDeviceSynchronize(), "finish the GPU's work");
-    check(cudaMemcpy(to, from, bytes(), kind), "copy between host and device");
+    check(cudaMemcpy(to, from, count * sizeof(T), kind), "copy between host and device");
     check(cudaDeviceSynchronize(), "finish a copy");
   }
 
