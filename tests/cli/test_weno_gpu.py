@@ -16,7 +16,7 @@ from workload_support import (
 pytestmark = [needs_gpu, each_precision]
 
 NX, NY, STEPS = 31, 26, 2
-MEDIUM, LARGE = 206, 2048
+MEDIUM, LARGE = 206, 4096
 STAGES = 3 * STEPS
 KERNELS = {
     "dynamic": {"point_parent": 2 * STAGES},

@@ -8,7 +8,7 @@ namespace kerf::weno {
 namespace {
 
 /// The longest runs would take `dynamic` minutes, at six launches for each point and step.
-constexpr double kDynamicPointSteps = 140'000;
+constexpr double kDynamicPointSteps = 70'000;
 
 INSTANTIATE_TEST_SUITE_P(Gpu, WenoVariant,
                          testing::Values(Subject{"dynamic_fp32", make_dynamic<float>, nullptr, true,

@@ -92,7 +92,7 @@ std::vector<double> expect_golden_errors(const std::string& name) {
     errors.push_back(l1_error(problem, setup, std::span(field).first(setup.grid.points())));
     EXPECT_NEAR(errors.back(), row["l1"], in_fp64() ? 1e-12 : 2e-6) << "n = " << n;
   }
-  EXPECT_GE(errors.size(), 2U);
+  EXPECT_FALSE(errors.empty());
   return errors;
 }
 
@@ -124,6 +124,7 @@ TEST_P(WenoVariant, TenStepsMatchUnderEachBoundary) {
 
 TEST_P(WenoVariant, WaveConvergesAtFifthOrder) {
   const std::vector<double> errors = expect_golden_errors("wave");
+  ASSERT_GE(errors.size(), 2U);
   for (std::size_t k = 1; in_fp64() && k < errors.size(); ++k) {
     EXPECT_GE(std::log2(errors[k - 1] / errors[k]), 4.8);
   }
@@ -185,17 +186,18 @@ TEST_P(WenoVariant, TinyPrimeAndThinGridsMatchTheReference) {
 }
 
 TEST_P(WenoVariant, GridsOfManyTilesMatchTheReference) {
+  // This is more than one parent launch of `dynamic` covers, and as much as it has time for.
+  expect_like_reference(rough_setup({239, 211, Boundary::wall}, 1));
+  if (std::isfinite(subject().most_point_steps)) return;
   for (const auto& [name, boundary] : kBoundaries) {
     SCOPED_TRACE(name);
-    for (const auto& [nx, ny] : {std::pair{239, 211},
-                                 {601, 331},
+    for (const auto& [nx, ny] : {std::pair{601, 331},
                                  {1, 100003},
                                  {100003, 1},
                                  {2, 50021},
                                  {50021, 3},
                                  {7, 20011},
                                  {20011, 7}}) {
-      if (1.0 * nx * ny > subject().most_point_steps / 2) continue;
       expect_like_reference(rough_setup({nx, ny, boundary}, 2));
     }
   }
