@@ -58,6 +58,7 @@ def test_tuned_takes_three_steps_in_each_launch_with_nothing_to_save(cases, prec
     assert_launches(case, {"march": 7})
     assert copies(case) == {}
     assert largest_saving(case) == 0
+    assert "unsynchronized_range" not in finding_ids(case)
 
 
 def test_tuned_copies_only_its_frames_and_to_pinned_memory(cases, precision):

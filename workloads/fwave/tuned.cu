@@ -1,4 +1,4 @@
-#include <kerf/range.hpp>
+#include <utility>
 
 #include "workloads/fwave/device_fields.cuh"
 #include "workloads/fwave/march.cuh"
@@ -61,7 +61,6 @@ class Tuned final : public Solver<T> {
   }
 
   void pass(int steps, double dt_over_dx) {
-    const Range range("steps");
     auto from = view(water_);
     auto to = view(next_);
     if (bands_.turned) {
