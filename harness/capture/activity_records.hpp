@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "harness/capture/kernel_catalog.hpp"
+#include "harness/capture/launched_names.hpp"
 #include "harness/trace/trace_file_writer.hpp"
 
 namespace kerf::capture {
@@ -19,8 +20,8 @@ using ApiNames = std::map<std::pair<CUpti_ActivityKind, CUpti_CallbackId>, std::
 class ActivityTranslator {
  public:
   /// `clock_offset_ns` takes CUPTI's times to the trace's.
-  ActivityTranslator(const KernelCatalog& catalog, ApiNames api_names, std::int64_t clock_offset_ns)
-      : catalog_(catalog), api_names_(std::move(api_names)), clock_offset_ns_(clock_offset_ns) {}
+  ActivityTranslator(const KernelCatalog& catalog, const LaunchedNames& launched, ApiNames api_names, std::int64_t clock_offset_ns)
+      : catalog_(catalog), launched_(launched), api_names_(std::move(api_names)), clock_offset_ns_(clock_offset_ns) {}
 
   void translate(const CUpti_Activity& record, trace_file::Writer& writer);
 
@@ -38,6 +39,7 @@ class ActivityTranslator {
   void add_overhead(const CUpti_Activity& record, trace_file::Writer& writer);
 
   const KernelCatalog& catalog_;
+  const LaunchedNames& launched_;
   ApiNames api_names_;
   std::int64_t clock_offset_ns_;
   std::int64_t latest_ns_ = 0;

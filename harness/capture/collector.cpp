@@ -17,6 +17,7 @@ void Collector::start() {
   watch(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED);
   watch(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
   watch(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED);
+  watch(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING);
   watch_calls({"cuProfilerSt"});
   on_start();
 }
@@ -60,6 +61,8 @@ void Collector::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resou
     for (const auto& kernel : kernels_in({module.pCubin, module.cubinSize})) {
       catalog_.add_kernel(kernel);
     }
+  } else if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING) {
+    on_module_unloading(resource.context);
   } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
     const DeviceFacts facts = describe_device(device_of(resource.context));
     if (!catalog_.add_device(facts.device.index, facts.limits)) return;

@@ -39,6 +39,7 @@ class Collector {
   virtual void on_start() = 0;
   virtual void on_driver_ready() {}
   virtual void on_context_ending(CUcontext /*context*/) {}
+  virtual void on_module_unloading(CUcontext context) = 0;
   virtual void on_call(const CUpti_CallbackData& call) = 0;
 
   TraceSink& sink_;

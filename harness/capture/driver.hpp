@@ -17,7 +17,9 @@ struct Driver {
   KERF_IMPORT(cuDeviceTotalMem);
   KERF_IMPORT(cuDriverGetVersion);
   KERF_IMPORT(cuFuncGetAttribute);
+  KERF_IMPORT(cuFuncGetName);
   KERF_IMPORT(cuKernelGetFunction);
+  KERF_IMPORT(cuKernelGetName);
 };
 
 const Driver& driver();

@@ -2,11 +2,13 @@
 
 #include <cupti_driver_cbid.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
 #include "harness/capture/api_names.hpp"
 #include "harness/capture/host/host_sampler.hpp"
+#include "harness/capture/launch_call.hpp"
 #include "harness/capture/system.hpp"
 
 namespace kerf::capture {
@@ -15,6 +17,8 @@ namespace {
 constexpr std::array kKinds = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
                                CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET,
                                CUPTI_ACTIVITY_KIND_OVERHEAD};
+constexpr std::array kApis = {std::pair{CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_ACTIVITY_KIND_RUNTIME},
+                              std::pair{CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_ACTIVITY_KIND_DRIVER}};
 /// A harmless call that we make ourselves, to see whether its record comes back.
 constexpr CUpti_CallbackId kProbe = CUPTI_DRIVER_TRACE_CBID_cuDriverGetVersion;
 
@@ -23,15 +27,13 @@ Tracer* the_tracer = nullptr;
 
 ApiNames calls_to_trace() {
   ApiNames names;
-  const auto collect = [&](CUpti_CallbackDomain domain, CUpti_ActivityKind kind) {
-    cupti().each_api(domain, [&](CUpti_CallbackId id, std::string_view name) {
+  for (const auto& [domain, kind] : kApis) {
+    cupti().each_api(domain, [&, of = kind](CUpti_CallbackId id, std::string_view name) {
       // CUDA 13 compiles <<<...>>> to __cudaLaunchKernel.
       const std::string_view plain = api_name(name.substr(name.starts_with("__") ? 2 : 0));
-      if (is_worth_tracing(plain)) names[{kind, id}] = plain;
+      if (is_worth_tracing(plain)) names[{of, id}] = plain;
     });
-  };
-  collect(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_ACTIVITY_KIND_RUNTIME);
-  collect(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_ACTIVITY_KIND_DRIVER);
+  }
   return names;
 }
 
@@ -58,7 +60,7 @@ void Tracer::on_start() {
   switch_on(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER);
   switch_on(CUPTI_ACTIVITY_ATTR_PER_THREAD_ACTIVITY_BUFFER);
   api_names_ = calls_to_trace();
-  translator_.emplace(catalog_, api_names_, clock_offset_ns());
+  translator_.emplace(catalog_, launched_, api_names_, clock_offset_ns());
   api.check(api.cuptiActivityRegisterCallbacks(buffer_wanted, buffer_filled), "trace");
   // Whatever the window, since memory in use inside it was mostly taken before.
   api.check(api.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMORY2), "trace");
@@ -83,9 +85,20 @@ void Tracer::on_driver_ready() {
             "trace the migration of managed memory");
 }
 
+void Tracer::on_module_unloading(CUcontext /*context*/) {
+  // From here on CUPTI's names may be stale. Only such a program pays for asking the driver.
+  if (!watches_launches_.exchange(true)) watch_calls({"cuLaunchKernel", "cuLaunchCooperativeKernel"});
+}
+
 void Tracer::on_call(const CUpti_CallbackData& call) {
-  // A context is about to go, and with it the times that are still on the device.
-  if (call.callbackSite == CUPTI_API_ENTER) flush();
+  if (call.callbackSite != CUPTI_API_ENTER) return;
+  if (const auto launch = launch_call(call)) {
+    const std::string_view name = kernel_name(launch->function);
+    if (!name.empty()) launched_.note(call.correlationId, name);
+  } else if (!std::string_view(call.functionName).starts_with("cuLaunch")) {
+    // A context is about to go, and with it the times that are still on the device.
+    flush();
+  }
 }
 
 void Tracer::follow_window() {
@@ -100,15 +113,24 @@ void Tracer::follow_window() {
 
 void Tracer::switch_records(bool on) {
   const Cupti& api = cupti();
-  for (const auto& [call, name] : api_names_) {
-    const auto [kind, id] = call;
-    const auto set = kind == CUPTI_ACTIVITY_KIND_RUNTIME ? api.cuptiActivityEnableRuntimeApi
-                                                         : api.cuptiActivityEnableDriverApi;
-    api.check(set(id, on ? 1 : 0), "trace");
-  }
-  for (const CUpti_ActivityKind kind : kKinds) {
+  const auto switch_kind = [&](CUpti_ActivityKind kind) {
     api.check(on ? api.cuptiActivityEnable(kind) : api.cuptiActivityDisable(kind), "trace");
+  };
+  // Once CUDA runs, CUPTI 13.0 no longer heeds single calls being switched on. Switching on all of
+  // them and muting the rest works, but a muted call still costs 0.25 us.
+  const bool by_kind = stopped_ns_ != 0;
+  for (const auto& [domain, kind] : kApis) {
+    if (by_kind) switch_kind(kind);
+    const auto switch_call = kind == CUPTI_ACTIVITY_KIND_RUNTIME ? api.cuptiActivityEnableRuntimeApi : api.cuptiActivityEnableDriverApi;
+    api.each_api(domain, [&, of = kind](CUpti_CallbackId id, std::string_view /*name*/) {
+      if (api_names_.contains({of, id})) {
+        api.check(switch_call(id, on ? 1 : 0), "trace");
+      } else if (by_kind && on) {
+        switch_call(id, 0);
+      }
+    });
   }
+  std::ranges::for_each(kKinds, switch_kind);
 }
 
 void Tracer::flush() {

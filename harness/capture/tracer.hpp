@@ -31,6 +31,7 @@ class Tracer final : public Collector {
 
   void on_start() override;
   void on_driver_ready() override;
+  void on_module_unloading(CUcontext context) override;
   void on_call(const CUpti_CallbackData& call) override;
   void switch_records(bool on);
   void read_buffer(std::span<std::uint8_t> records);
@@ -39,6 +40,8 @@ class Tracer final : public Collector {
   HostSampler* sampler_;
   BufferPool buffers_;
   ApiNames api_names_;
+  LaunchedNames launched_;
+  std::atomic<bool> watches_launches_ = false;
   /// Used only under the sink's lock.
   std::optional<ActivityTranslator> translator_;
   std::atomic<bool> heard_probe_ = false;

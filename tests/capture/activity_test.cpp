@@ -46,7 +46,7 @@ class Activity : public testing::Test {
   Activity() { catalog_.add_device(0, h100()); }
 
   Trace trace_of(const auto&... records) {
-    ActivityTranslator translator(catalog_,
+    ActivityTranslator translator(catalog_, launched_,
                                   {{{CUPTI_ACTIVITY_KIND_RUNTIME, 211}, "cudaLaunchKernel"}}, 0);
     trace_file::Writer writer({});
     (translator.translate(reinterpret_cast<const CUpti_Activity&>(records), writer), ...);
@@ -54,6 +54,7 @@ class Activity : public testing::Test {
   }
 
   KernelCatalog catalog_;
+  LaunchedNames launched_;
   test::Scratch scratch_;
 };
 
@@ -96,6 +97,15 @@ TEST_F(Activity, LocalMemoryIsTheCodesAndUnknownWhereNamesakesDiffer) {
   EXPECT_EQ(trace.launches.at(0).local_bytes, 800);
   EXPECT_EQ(trace.launches.at(1).local_bytes, std::nullopt);
   EXPECT_EQ(trace.launches.at(2).local_bytes, std::nullopt);
+}
+
+TEST_F(Activity, TheDriversNameForAKernelGoesBeforeCuptis) {
+  launched_.note(7, "fft<double>");
+  auto other = kernel("scale", 32, 16);
+  other.correlationId = 7 + (1 << 18);
+  const Trace trace = trace_of(kernel("fft<float>", 32, 16), other);
+  EXPECT_EQ((*trace.names)[trace.ops.at(0).name], "fft<double>");
+  EXPECT_EQ((*trace.names)[trace.ops.at(1).name], "scale");
 }
 
 TEST_F(Activity, AnUntimedKernelKeepsItsZeroStamps) {

@@ -116,6 +116,12 @@ TEST(HostActivity, ReadingAPipeIsWaitingAndNotFileInput) {
             std::tuple(HostState::asleep, "Python code", ""));
 }
 
+TEST(HostActivity, CudaIsALibraryEvenWhenLinkedInAndItsWritesAreNotFileOutput) {
+  EXPECT_EQ(describe({{"libc.so.6", "write"}, {"libcuda.so.1", ""}, {"app", "libcudart_static_4d8b", true},
+                      {"app", "cudaLaunchHostFunc", true}, {"app", "advance", true}}),
+            std::tuple(HostState::computing, "cudaLaunchHostFunc", "advance"));
+}
+
 TEST(HostActivity, StrippedCodeIsNamedByItsFileAndUnknownCodeByNothing) {
   EXPECT_EQ(describe({{"libsolver.so", ""}, {"app", "", true}}),
             std::tuple(HostState::computing, "libsolver.so", ""));

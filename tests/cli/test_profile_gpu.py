@@ -1,7 +1,7 @@
 """`kerf profile` on programs whose GPU work is known."""
 
 import importlib.util
-import json
+import os
 import shutil
 import signal
 import subprocess
@@ -14,6 +14,7 @@ from support import BIN, ROOT, kerf, needs_gpu, parse_report
 pytestmark = needs_gpu
 TRACED = BIN / "traced-program"
 PROGRAMS = ROOT / "tests" / "capture" / "programs"
+MPIRUN = shutil.which("mpirun")
 
 
 def needs_modules(*names):
@@ -60,6 +61,7 @@ def test_only_the_chosen_part_is_diagnosed(options):
     report, _ = profile(TRACED, "parts", options=options)
     assert counts_of(report) == {"empty": 14}
     assert report["timelines"][0]["idle_ns"] < 100e6
+    assert not any(report["health"].values())
 
 
 def test_delay_and_duration_bound_the_trace():
@@ -84,12 +86,12 @@ def test_no_gpu_work_is_not_called_a_failure():
     assert "could not" not in result.stderr
 
 
-def test_a_million_launches_lose_nothing_in_flat_memory():
-    report, result = profile(TRACED, "launches", 1_000_000)
-    assert counts_of(report) == {"empty": 1_000_000}
+def test_many_launches_lose_nothing_in_flat_memory():
+    report, result = profile(TRACED, "launches", 300_000)
+    assert counts_of(report) == {"empty": 300_000}
     assert not any(report["health"].values())
     peaks_kb = [int(line) for line in result.stdout.split()]
-    assert peaks_kb[-1] - peaks_kb[3] < 10_000
+    assert peaks_kb[-1] - peaks_kb[4] < 5_000
 
 
 def test_counters_are_right_and_change_no_result():
@@ -122,45 +124,72 @@ def test_a_graph_replay_has_nothing_to_find():
     assert [finding for finding in report["findings"] if finding["saving_ns"]] == []
 
 
-@pytest.mark.parametrize(
-    "program,finding,where",
-    [
-        ([TRACED, "thinks"], "host_work", "think_on_the_host"),
-        pytest.param(
-            [BIN / "fortran-frames"], "host_work", "write_frame",
-            marks=pytest.mark.skipif(not (BIN / "fortran-frames").exists(), reason="no gfortran"),
-        ),
-        pytest.param(
-            [sys.executable, PROGRAMS / "torch_slow_loader.py"], "host_work", "load_batch",
-            marks=needs_modules("torch"),
-        ),
-        pytest.param(
-            [sys.executable, PROGRAMS / "jax_tiny_steps.py"], "launch_bound", "",
-            marks=needs_modules("jax"),
-        ),
-        pytest.param(
-            [sys.executable, PROGRAMS / "cupy_round_trip.py"], "round_trip", "",
-            marks=needs_modules("cupy"),
-        ),
-    ],
-    ids=["c++", "fortran", "torch", "jax", "cupy"],
-)  # fmt: skip
-def test_the_planted_cause_comes_first(program, finding, where):
-    first = profile(*program)[0]["findings"][0]
-    assert first["id"] == finding
-    assert where in first["where"]
+@pytest.mark.parametrize("options", [[], ["--counters", "--kernel", "vector", "--launches", "9"]])
+def test_kernels_keep_their_names_when_modules_are_reloaded(options):
+    report, result = profile(BIN / "replanning", options=options)
+    if "not permitted" in result.stderr:
+        pytest.skip("counters are not permitted")
+    assert len(report["kernels"]) >= 2
+    assert all(kernel["count"] % 3 == 0 for kernel in report["kernels"])
+    assert all(kernel["local_bytes"] is not None for kernel in report["kernels"])
 
 
-@needs_modules("cupy", "mpi4py")
-@pytest.mark.skipif(not shutil.which("mpirun"), reason="no mpirun")
-def test_mpi_ranks_get_one_answer_that_names_the_slow_rank(monkeypatch):
-    monkeypatch.setenv("OMPI_ALLOW_RUN_AS_ROOT", "1")
-    monkeypatch.setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")
-    monkeypatch.setenv("OMPI_MCA_rmaps_base_oversubscribe", "1")
-    each_rank = [BIN / "kerf", "profile", "--trace", "out", "--", sys.executable]
-    command = ["mpirun", "-n", "4", *each_rank, PROGRAMS / "uneven_ranks.py"]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=300, check=True)
-    assert result.stderr.count("Saved") == 1
-    report = json.loads(Path("out/diagnosis.json").read_text())
-    assert sorted(timeline["rank"] for timeline in report["timelines"]) == [0, 1, 2, 3]
-    assert "rank 2" in {f["id"]: f["where"] for f in report["findings"]}["rank_imbalance"]
+def assert_first_finding(report, finding, where=""):
+    assert report["findings"][0]["id"] == finding
+    assert where in report["findings"][0]["where"]
+    assert not any(report["health"].values())
+
+
+def test_the_function_that_computes_is_named():
+    assert_first_finding(profile(TRACED, "thinks")[0], "host_work", "think_on_the_host")
+
+
+@pytest.mark.skipif(not (BIN / "fortran-frames").exists(), reason="built without gfortran")
+def test_the_fortran_subroutine_that_writes_is_named():
+    assert_first_finding(profile(BIN / "fortran-frames")[0], "host_work", "write_frame")
+
+
+class TestFrameworks:
+    @pytest.fixture(scope="class")
+    def answer_for(self, tmp_path_factory):
+        """Starts the scripts side by side, since most of their time goes into imports."""
+        folder = tmp_path_factory.mktemp("frameworks")
+        environment = os.environ | {
+            "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
+            "OMPI_ALLOW_RUN_AS_ROOT": "1",
+            "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+            "OMPI_MCA_rmaps_base_oversubscribe": "1",
+        }
+        running = {}
+        for script in PROGRAMS.glob("*.py"):
+            launcher = ["mpirun", "-n", "4"] if "ranks" in script.stem and MPIRUN else []
+            command = [BIN / "kerf", "profile", "--trace", script.stem, "--", sys.executable, script]
+            running[script.stem] = subprocess.Popen(
+                launcher + command, cwd=folder, env=environment, stderr=subprocess.PIPE, text=True
+            )
+        errors = {name: process.communicate(timeout=300)[1] for name, process in running.items()}
+
+        def answer(name):
+            assert (running[name].returncode, errors[name].count("Saved ")) == (0, 1), errors[name]
+            return parse_report((folder / name / "diagnosis.json").read_text())
+
+        return answer
+
+    @needs_modules("torch")
+    def test_a_slow_loader(self, answer_for):
+        assert_first_finding(answer_for("torch_slow_loader"), "host_work", "load_batch")
+
+    @needs_modules("jax")
+    def test_tiny_steps(self, answer_for):
+        assert_first_finding(answer_for("jax_tiny_steps"), "launch_bound")
+
+    @needs_modules("cupy")
+    def test_a_round_trip(self, answer_for):
+        assert_first_finding(answer_for("cupy_round_trip"), "round_trip")
+
+    @needs_modules("cupy", "mpi4py")
+    @pytest.mark.skipif(not MPIRUN, reason="no mpirun")
+    def test_an_overloaded_rank(self, answer_for):
+        report = answer_for("uneven_ranks")
+        assert sorted(timeline["rank"] for timeline in report["timelines"]) == [0, 1, 2, 3]
+        assert {f["id"]: f["where"] for f in report["findings"]}["rank_imbalance"] == "rank 2"

@@ -1,57 +1,14 @@
 #include "harness/capture/counters/counter.hpp"
 
-#include <cupti.h>
-
 #include <utility>
 
+#include "harness/capture/launch_call.hpp"
 #include "harness/capture/system.hpp"
 
 namespace kerf::capture {
 namespace {
 
 bool has(std::string_view text, std::string_view word) { return text.find(word) != text.npos; }
-
-void describe_function(CUfunction function, LaunchRequest& request) {
-  const auto attribute = [&](CUfunction_attribute which, int& value) {
-    return driver().cuFuncGetAttribute(&value, which, function) == CUDA_SUCCESS;
-  };
-  // A launch also takes a CUkernel in the place of a CUfunction.
-  if (!attribute(CU_FUNC_ATTRIBUTE_NUM_REGS, request.registers)) {
-    driver().cuKernelGetFunction(&function, reinterpret_cast<CUkernel>(function));
-    attribute(CU_FUNC_ATTRIBUTE_NUM_REGS, request.registers);
-  }
-  attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, request.static_shared_bytes);
-  attribute(CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, request.carveout);
-}
-
-LaunchRequest request_of(CUfunction function, const auto& shape) {
-  const auto extent = [](unsigned x, unsigned y, unsigned z) {
-    return std::array{static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)};
-  };
-  LaunchRequest request = {.grid = extent(shape.gridDimX, shape.gridDimY, shape.gridDimZ),
-                           .block = extent(shape.blockDimX, shape.blockDimY, shape.blockDimZ),
-                           .dynamic_shared_bytes = static_cast<int>(shape.sharedMemBytes)};
-  describe_function(function, request);
-  return request;
-}
-
-/// Each of these has a twin for per-thread streams, with the same parameters.
-std::optional<LaunchRequest> request_of(const CUpti_CallbackData& call) {
-  const std::string_view name = api_name(call.functionName);
-  if (name == "cuLaunchKernel") {
-    const auto& params = *static_cast<const cuLaunchKernel_params*>(call.functionParams);
-    return request_of(params.f, params);
-  }
-  if (name == "cuLaunchCooperativeKernel") {
-    const auto& params = *static_cast<const cuLaunchCooperativeKernel_params*>(call.functionParams);
-    return request_of(params.f, params);
-  }
-  if (name == "cuLaunchKernelEx") {
-    const auto& params = *static_cast<const cuLaunchKernelEx_params*>(call.functionParams);
-    if (params.config != nullptr) return request_of(params.f, *params.config);
-  }
-  return std::nullopt;
-}
 
 }  // namespace
 
@@ -69,6 +26,11 @@ void Counter::on_start() {
 void Counter::on_context_ending(CUcontext context) {
   const std::lock_guard lock(launch_mutex_);
   profilers_.erase(context);
+}
+
+void Counter::on_module_unloading(CUcontext context) {
+  const std::lock_guard lock(launch_mutex_);
+  stale_.insert(context);
 }
 
 void Counter::on_call(const CUpti_CallbackData& call) {
@@ -106,20 +68,22 @@ void Counter::before_launch(const CUpti_CallbackData& call) {
       sink_.problem("Kernels in graphs were not counted: CUPTI cannot count them one by one.");
     return;
   }
-  if (call.symbolName == nullptr || !may_count(call.symbolName)) return;
-  auto request = request_of(call);
-  if (!request) return;
-  if (catalog_.describe(call.symbolName, *request).launches_children) {
+  const auto launch = launch_call(call);
+  const std::string_view kernel = launch ? kernel_name(launch->function) : "";
+  if (kernel.empty() || !may_count(kernel)) return;
+  LaunchRequest request = whole_request(*launch);
+  if (catalog_.describe(kernel, request).launches_children) {
     return sink_.problem("Kernels that launch others from the device were not counted.");
   }
   // Stays set if any step throws: what was refused once would be refused at every launch.
   given_up_ = true;
-  request->device = device_of(call.context);
+  if (stale_.erase(call.context) != 0) profilers_.erase(call.context);
+  request.device = device_of(call.context);
   RangeProfiler& profiler =
-      profilers_.try_emplace(call.context, call.context, request->device, metric_names(metrics_))
+      profilers_.try_emplace(call.context, call.context, request.device, metric_names(metrics_))
           .first->second;
   profiler.start();
-  counting_ = {&profiler, call.symbolName, now_ns(), *request};
+  counting_ = {&profiler, std::string(kernel), now_ns(), request};
   given_up_ = false;
 }
 

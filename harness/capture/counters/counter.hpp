@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 
 #include "harness/capture/collector.hpp"
 #include "harness/capture/counters/launch_quota.hpp"
@@ -27,6 +28,7 @@ class Counter final : public Collector {
 
   void on_start() override;
   void on_context_ending(CUcontext context) override;
+  void on_module_unloading(CUcontext context) override;
   void on_call(const CUpti_CallbackData& call) override;
   void before_launch(const CUpti_CallbackData& call);
   void after_launch();
@@ -37,6 +39,9 @@ class Counter final : public Collector {
   LaunchQuota quota_;
   MetricSet metrics_;
   std::map<CUcontext, RangeProfiler> profilers_;
+  /// Contexts whose profiler has outlived a module. CUPTI knows kernels by their addresses, which
+  /// the next module may be given, so it starts afresh there.
+  std::set<CUcontext> stale_;
   std::optional<Counting> counting_;
   /// Streams that are being captured into graphs. Counting would synchronise, and spoil them.
   int captures_ = 0;

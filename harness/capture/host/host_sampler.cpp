@@ -15,6 +15,8 @@ namespace kerf::capture {
 namespace {
 
 constexpr std::size_t kMostThreads = 64;
+/// Linux looks at processor-time timers only on its own tick.
+constexpr std::int64_t kSlowestKernelTickNs = 10'000'000;
 /// A thread that blocks our signal gives no stack, and its samples cannot wait for ever.
 constexpr std::size_t kMostUnnamedSamples = 2500;
 
@@ -108,6 +110,10 @@ bool HostSampler::sample(Watched& thread, std::int64_t time_ns) {
   const bool has_run = std::exchange(thread.cpu_ns, cpu_ns) != cpu_ns;
   const bool gives_stacks = thread.timer.works();
   if (const StackCopy* stack = thread.timer.copy()) {
+    // The stack is true of its own instant, and of older ones only if one system call spans them.
+    for (std::int64_t& seen_ns : thread.unnamed_ns) {
+      if (stack->time_ns - seen_ns < kSlowestKernelTickNs) seen_ns = stack->time_ns;
+    }
     if (!thread.unnamed_ns.empty()) name_samples(thread, describe(*stack, Wait::nothing));
     thread.timer.release();
   }

@@ -12,6 +12,7 @@ std::size_t copy_memory(void* to, std::uintptr_t from, std::size_t bytes) noexce
 
 /// The top of a thread's stack at one instant, to be unwound at leisure on another thread.
 struct StackCopy {
+  std::int64_t time_ns = 0;
   std::uintptr_t pc = 0;
   std::uintptr_t sp = 0;
   /// The frame pointer. The kernel does not tell that of a thread that waits.

@@ -10,6 +10,8 @@
 #include <cstdlib>
 #include <utility>
 
+#include "harness/capture/system.hpp"
+
 namespace kerf::capture {
 
 struct StackTimer::Mailbox {
@@ -33,6 +35,7 @@ void copy_stack(int /*signal*/, siginfo_t* info, void* context) {
   const int error = errno;
   const auto& registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
   StackCopy& stack = mailboxes[index].stack;
+  stack.time_ns = now_ns();
   stack.pc = registers[REG_RIP];
   stack.sp = registers[REG_RSP];
   stack.fp = registers[REG_RBP];

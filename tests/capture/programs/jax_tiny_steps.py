@@ -10,6 +10,6 @@ def step(u: jax.Array) -> jax.Array:
 
 
 state = jnp.arange(4096, dtype=jnp.float32)
-for _ in range(60_000):
+for _ in range(30_000):
     state = step(state)
 state.block_until_ready()

@@ -44,5 +44,5 @@ int main(int argc, char** argv) {
     return 1;
   }
   std::sort(rounds_ns.begin(), rounds_ns.end());
-  std::printf("ns per launch: %.0f\n", rounds_ns[rounds_ns.size() / 2] / kLaunchesPerRound);
+  std::printf("median %.0f ns a launch\n", rounds_ns[rounds_ns.size() / 2] / kLaunchesPerRound);
 }
