@@ -122,8 +122,12 @@ std::string finding_text(const Diagnosis& diagnosis, const Alike& alike, std::si
     const char* whole = !diagnosis.phases ? "kernel time"
                         : diagnosis.range ? "the range"
                                           : "the run";
-    body = fmt::format("Costs {}, {} of {}. {}", format_duration(*finding.saving_ns),
-                       format_share(*finding.saving_ns, whole_ns(diagnosis)), whole, body);
+    std::string share = format_share(*finding.saving_ns, whole_ns(diagnosis)) + " of " + whole;
+    if (diagnosis.phases && diagnosis.phases->during_ns < 0.8 * whole_ns(diagnosis)) {
+      share += fmt::format(" and {} of its GPU phase",
+                           format_share(*finding.saving_ns, diagnosis.phases->during_ns));
+    }
+    body = fmt::format("Costs {}, {}. {}", format_duration(*finding.saving_ns), share, body);
   }
   return wrap(head, 0) + wrap(body, 3);
 }

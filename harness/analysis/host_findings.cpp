@@ -52,7 +52,7 @@ void borrow_ranges(Group& pieces, const FindingContext& context) {
 
 std::map<std::int64_t, std::int64_t> ns_by_gap(const Group& group) {
   std::map<std::int64_t, std::int64_t> by_gap;
-  for (const HostPiece& part : group) by_gap[part.gap] += part.piece.time.length();
+  for (const HostPiece& part : group) by_gap[part.gap.start] += part.piece.time.length();
   return by_gap;
 }
 
@@ -123,7 +123,7 @@ class HostFinder {
     Group brief;
     Group lengthy;
     for (const HostPiece& part : pieces_) {
-      (left_ns[part.gap] < kFrameworkGapNs ? brief : lengthy).push_back(part);
+      (left_ns[part.gap.start] < kFrameworkGapNs ? brief : lengthy).push_back(part);
     }
     if (context_.matters(total_ns(lengthy))) report(lengthy, "between launches, at many places");
     return brief;
@@ -221,7 +221,7 @@ class HostFinder {
     for (const HostPiece& part : group) {
       places.push_back(part.piece.time);
       by_cause[part.piece.cause] += part.piece.time.length();
-      if (part.gap < context_.steady_start_ns) warm_up_ns += part.piece.time.length();
+      if (part.gap.start < context_.steady_start_ns) warm_up_ns += part.piece.time.length();
     }
     for (const Interval time : merged(std::move(places))) tally.add(time);
 

@@ -10,8 +10,7 @@ namespace kerf {
 /// A piece of a gap in which the program's own code ran.
 struct HostPiece {
   Piece piece;
-  /// The start of its gap, which tells one gap from the next.
-  std::int64_t gap = 0;
+  Interval gap;
   const GpuOp* before = nullptr;
   const GpuOp* after = nullptr;
   const ApiCall* wait = nullptr;

@@ -76,7 +76,7 @@ bool IdleFinder::claim(const Piece& piece, const IdleGap& gap, bool compiles) {
   }
   const bool stands_apart = ns >= kBriefestWorkNs && !index_.launches_work(piece.path);
   if (piece.is_host_work() && (!gap.is_short || stands_apart)) {
-    host_.push_back({piece, gap.time.start, gap.before, gap.after, gap.wait});
+    host_.push_back({piece, gap.time, gap.before, gap.after, gap.wait});
     return true;
   }
   if (gap.is_short) return false;
@@ -105,15 +105,32 @@ void IdleFinder::add_overhead(const IdleGap& gap, std::int64_t ns) {
   if (queue_was_empty && index_.first_op_of(*gap.launch) == gap.after && ns > 0) {
     launches_.add(gap.time, ns, gap.path, kernel_name(gap.after));
     launched_ns_ += time_of(*gap.before).length();
+    if (gap.is_short) usual_gaps_[{label_of(gap.before), label_of(gap.after)}].add(gap.time);
   }
 }
 
+void IdleFinder::add_launching(const HostPiece& part) {
+  Bucket& bucket = part.wait ? waits_ : launches_;
+  bucket.tally.lengthen(part.piece.time.length());
+  bucket.by_path[part.piece.path] += part.piece.time.length();
+}
+
+// Where launching takes nearly as long as a short gap may, its slower instances are no new cause.
+void IdleFinder::take_slow_launches() {
+  constexpr std::int64_t kFewestUsual = 10;
+  std::erase_if(host_, [&](const HostPiece& part) {
+    const auto usual = usual_gaps_.find({label_of(part.before), label_of(part.after)});
+    const bool is_launching = usual != usual_gaps_.end() && usual->second.count() >= kFewestUsual &&
+                              part.gap.length() < 3 * usual->second.mean_ns() &&
+                              index_.launches_work(part.piece.path);
+    if (is_launching) add_launching(part);
+    return is_launching;
+  });
+}
+
 void IdleFinder::report() {
-  for (const HostPiece& part : find_host_work(std::move(host_), context_)) {
-    Bucket& bucket = part.wait ? waits_ : launches_;
-    bucket.tally.lengthen(part.piece.time.length());
-    bucket.by_path[part.piece.path] += part.piece.time.length();
-  }
+  take_slow_launches();
+  for (const HostPiece& part : find_host_work(std::move(host_), context_)) add_launching(part);
   report_launches();
   report_waits();
   report_allocations();
@@ -121,13 +138,15 @@ void IdleFinder::report() {
 }
 
 /// The innermost range that holds most of the bucket's time.
-std::string IdleFinder::where(const Bucket& bucket, std::string otherwise) const {
+std::string IdleFinder::where(const Bucket& bucket, std::string otherwise,
+                              std::int64_t most_instances) const {
   std::map<PathId, std::int64_t> ns = bucket.by_path;
   std::int64_t all_ns = 0;
   for (const auto& entry : ns) all_ns += entry.second;
   for (auto inner = ns.rbegin(); inner != ns.rend() && inner->first != kNoRange; ++inner) {
     const auto [path, path_ns] = *inner;
-    if (path_ns > all_ns / 2 && context_.places.is_telling(path))
+    if (path_ns > all_ns / 2 && context_.places.is_telling(path) &&
+        index_.tree()[path].count <= most_instances)
       return context_.places.range(path);
     ns[index_.tree()[path].parent] += path_ns;
   }
@@ -147,7 +166,8 @@ void IdleFinder::report_launches() {
   const double work_ns = static_cast<double>(launched_ns_) / launches;
   context_.add(
       {.id = "launch_bound",
-       .where = where(launches_, main_kernel(launches_)),
+       // A range around each single launch says less than the kernel's name.
+       .where = where(launches_, main_kernel(launches_), index_.ops().size() / 2),
        .saving_ns = tally.ns(),
        .evidence = {{"gaps", launches}, {"mean_gap_ns", gap_ns}, {"mean_operation_ns", work_ns}},
        .summary =

@@ -34,7 +34,10 @@ class IdleFinder {
   /// Whether a finding other than those about launching and synchronising takes the piece.
   bool claim(const Piece& piece, const IdleGap& gap, bool compiles);
   void add_overhead(const IdleGap& gap, std::int64_t ns);
-  [[nodiscard]] std::string where(const Bucket& bucket, std::string otherwise) const;
+  void add_launching(const HostPiece& part);
+  void take_slow_launches();
+  [[nodiscard]] std::string where(const Bucket& bucket, std::string otherwise,
+                                  std::int64_t most_instances = kNever) const;
   [[nodiscard]] std::string main_kernel(const Bucket& bucket) const;
   void report_launches();
   void report_waits();
@@ -48,6 +51,8 @@ class IdleFinder {
   Bucket allocations_;
   Bucket first_launches_;
   std::vector<HostPiece> host_;
+  /// The short gaps in which the queue was empty, by the operations on either side.
+  std::map<std::pair<OpLabel, OpLabel>, Tally> usual_gaps_;
   std::int64_t launched_ns_ = 0;
   std::int64_t read_backs_ = 0;
   std::int64_t warm_up_allocation_ns_ = 0;

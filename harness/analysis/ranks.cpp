@@ -174,9 +174,8 @@ void find_imbalance(const std::vector<Peer>& peers, Diagnosis& diagnosis) {
   const Timeline& timeline = diagnosis.timelines[slowest->timeline];
   std::int64_t waiting_ns = 0;
   for (const RankLoad& load : loads) waiting_ns += load.waiting_ns;
-  const std::int64_t floor_ns = finding_floor_ns(timeline.span_ns);
-  std::int64_t saving = waiting_ns / std::ssize(loads);
-  if (saving < floor_ns) return;
+  const std::int64_t saving = waiting_ns / std::ssize(loads);
+  if (saving < finding_floor_ns(timeline.span_ns)) return;
 
   // Their wait in MPI is this finding, seen from the other side.
   std::erase_if(diagnosis.findings, [&](const Finding& finding) {
@@ -190,14 +189,12 @@ void find_imbalance(const std::vector<Peer>& peers, Diagnosis& diagnosis) {
   for (const Interval time : intersect(peers[idlest - loads.begin()].waits, peer.view->span)) {
     waits.add(time);
   }
-  // On one GPU the same kernels run whichever rank launches them, so only idle time can go.
   const bool one_gpu = sharing_with(peer, peers).size() + 1 == peers.size();
-  if (one_gpu) saving = std::min(saving, timeline.idle_ns);
   const double others_wait_ns = static_cast<double>(waiting_ns) / (loads.size() - 1);
   diagnosis.findings.push_back(
       {.id = "rank_imbalance",
        .where = peer.name(),
-       .saving_ns = saving >= floor_ns ? std::optional(saving) : std::nullopt,
+       .saving_ns = saving,
        .timeline = slowest->timeline,
        .intervals = waits.largest(peer.view->extent().start),
        .evidence = {{"ranks", loads.size()},
@@ -206,7 +203,9 @@ void find_imbalance(const std::vector<Peer>& peers, Diagnosis& diagnosis) {
        .summary = fmt::format("It works for {}, and the others wait {} for it on average.",
                               format_duration(slowest->load_ns), format_duration(others_wait_ns)),
        .advice = std::string("Give this rank less of the work.") +
-                 (one_gpu ? " The gain is greater once each rank has a GPU of its own." : "")});
+                 (one_gpu ? " The saving assumes a GPU for each rank: on one, moving kernels "
+                            "between ranks gains nothing."
+                          : "")});
 }
 
 /// The time that `peer` lost to the others: queued behind them, or taking turns with them.

@@ -119,6 +119,16 @@ TEST(LaunchBound, NeedsAnEmptyQueue) {
             Lines{});
 }
 
+TEST(LaunchBound, KeepsTheSlowerLaunchesOfItsOwnLoop) {
+  const auto made = loop(50, 200, [](MadeTrace& m, int t) {
+    for (const int start : {t, t + 40, t + 80, t + 120}) {
+      m.range("dispatch", start - 5, start);
+      m.kernel("tiny", start, start + 1);
+    }
+  });
+  EXPECT_EQ(found(made), Lines{"launch_bound at tiny: 9721 us"});
+}
+
 TEST(SyncStall, TakesTheReadBackAndBothGapsAroundIt) {
   const auto made = loop(101, 40, [](MadeTrace& m, int t) {
     m.kernel("a", t, t + 20);
