@@ -14,7 +14,7 @@ struct HistoryPoint {
   /// The commit, or the name of its file or folder if the results hold none.
   std::string commit;
   double median_ns = 0;
-  /// 95%, across processes; equal to the median with one.
+  /// 95%, across processes.
   double low_ns = 0;
   double high_ns = 0;
   std::size_t processes = 0;

@@ -89,14 +89,12 @@ double t_quantile(double degrees_of_freedom, double tail) {
 
 Interval process_interval(const std::vector<double>& process_medians) {
   const auto [least, most] = std::ranges::minmax(process_medians);
-  if (least == most || least <= 0) return {least, most};
-  const auto logs = sorted_logs(process_medians);
-  const auto count = static_cast<double>(logs.size());
-  const double reach =
-      t_quantile(count - 1, 0.025) * std::sqrt(sum_of_squares(logs) / (count - 1) / count);
+  if (least <= 0) return {least, most};
+  const LogTime time = log_time(Timing{.process_medians = process_medians});
+  const double reach = t_quantile(time.degrees_of_freedom, 0.025) * std::sqrt(time.variance);
   const double centre = median(process_medians);
-  return {std::min(centre, std::exp(mean(logs) - reach)),
-          std::max(centre, std::exp(mean(logs) + reach))};
+  return {std::min(centre, std::exp(time.mean - reach)),
+          std::max(centre, std::exp(time.mean + reach))};
 }
 
 LogTime log_time(const Timing& timing) {

@@ -124,9 +124,10 @@ std::optional<std::string> conflict(const CaseResult& a, const CaseResult& b) {
                                    to_string(other->second)));
     }
   }
-  // An untraced program is taken for a GPU's, so only kernels prove it one.
-  const CaseResult& on_gpu = a.processor == Processor::gpu ? a : b;
-  if (a.processor != b.processor && on_gpu.kernels && !on_gpu.kernels->empty()) {
+  // Other tools give a case no variant, and do not say where it ran.
+  const std::set processors{a.processor, b.processor};
+  if (processors.contains(Processor::cpu) && processors.contains(Processor::gpu) &&
+      !a.variant.empty() && !b.variant.empty()) {
     return "one ran on the CPU and the other on the GPU";
   }
   return std::nullopt;

@@ -134,8 +134,9 @@ ComparedCase judge(const CaseResult* base, const CaseResult* next, const Rules& 
     if (was_shared(*base) || was_shared(*next)) {
       return inconclusive(rules, "another process used the GPU while it was timed");
     }
-    if (other_cpu && next->processor == Processor::cpu) {
-      return inconclusive(rules, "it runs on the CPU, and the two sides had different CPUs");
+    if (other_cpu && next->processor != Processor::gpu) {
+      return inconclusive(rules,
+                          "its time depends on the CPU, and the two sides had different CPUs");
     }
     return judge_ratio(compared, accepted, rules);
   };

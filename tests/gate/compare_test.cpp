@@ -116,6 +116,14 @@ TEST(Compare, RefusesOtherValuesButNotANewParameter) {
   EXPECT_THROW(judged(base, next), InputError);
 }
 
+TEST(Compare, ACpusTimeCannotPassForAGpus) {
+  CaseResult base = steady("a", 1);
+  base.variant = "tuned";
+  CaseResult next = base;
+  next.processor = Processor::cpu;
+  EXPECT_THROW(judged(base, next), InputError);
+}
+
 TEST(Compare, OtherCpusDecideNothingForCpuCases) {
   Side base = side_of({steady("gpu", 1), steady("cpu", 1)});
   base.files[0].report.cases[1].processor = Processor::cpu;

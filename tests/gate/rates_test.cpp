@@ -19,6 +19,11 @@ TEST(Interval, MatchesStudentsTOnLogarithms) {
   EXPECT_NEAR(std::log(interval.low), -0.01963, 1e-5);
 }
 
+TEST(Interval, TwoEqualProcessesProveLittle) {
+  // Three of four degrees of freedom come from the assumed 2.5%.
+  EXPECT_NEAR(process_interval({100, 100}).high, 104.3, 0.1);
+}
+
 TEST(Interval, AssumesTheDriftOfALoneProcess) {
   const TimeRatio ratio(*timed("a", {200}).time_ns, *timed("a", {100}).time_ns);
   EXPECT_EQ(ratio.value(), 2);
