@@ -39,7 +39,9 @@ void probe_arithmetic(Case& c) {
   c.measure([&] {
     launch(fma_chains<T>, {blocks, threads, c.stream()}, counts.data(), T(1), rounds);
   });
-  if (c.checking()) c.check(counts.to_host(), std::vector(counts.size(), fmas), 0);
+  if (!c.checking()) return;
+  c.check({max_error(counts.to_host(), std::vector(counts.size(), fmas)), 0,
+           "FMAs that a thread missed"});
 }
 template void probe_arithmetic<float>(Case&);
 template void probe_arithmetic<double>(Case&);
