@@ -1,7 +1,5 @@
 #include "harness/capture/collector.hpp"
 
-#include <cupti_driver_cbid.h>
-
 #include <algorithm>
 
 namespace kerf::capture {
@@ -15,10 +13,9 @@ void Collector::start() {
   watch(CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR);
   watch(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CU_INIT_FINISHED);
   watch(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED);
-  watch(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
   watch(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED);
   watch(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING);
-  watch_calls({"cuProfilerSt"});
+  watch_calls({"cuProfilerSt", "cuCtxDestroy", "cuDevicePrimaryCtxReset"});
   on_start();
 }
 
@@ -43,7 +40,7 @@ void Collector::dispatch(void* self, CUpti_CallbackDomain domain, CUpti_Callback
   auto& collector = *static_cast<Collector*>(self);
   collector.sink_.guard([&] {
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
-      collector.on_driver_call(id, *static_cast<const CUpti_CallbackData*>(data));
+      collector.on_driver_call(*static_cast<const CUpti_CallbackData*>(data));
     } else if (domain == CUPTI_CB_DOMAIN_STATE) {
       collector.on_fatal_error(*static_cast<const CUpti_StateData*>(data));
     } else if (id == CUPTI_CBID_RESOURCE_CU_INIT_FINISHED) {
@@ -62,7 +59,7 @@ void Collector::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resou
       catalog_.add_kernel(kernel);
     }
   } else if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING) {
-    on_module_unloading(resource.context);
+    on_module_unloading();
   } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
     const DeviceFacts facts = describe_device(device_of(resource.context));
     if (!catalog_.add_device(facts.device.index, facts.limits)) return;
@@ -70,18 +67,19 @@ void Collector::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resou
     trace_file::Software software = describe_software();
     software.cupti = cupti().version();
     sink_.add(software);
-  } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
-    on_context_ending(resource.context);
   }
 }
 
-void Collector::on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call) {
-  const bool starts = id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart;
-  if (!starts && id != CUPTI_DRIVER_TRACE_CBID_cuProfilerStop) {
-    on_call(call);
-  } else if (call.callbackSite == CUPTI_API_EXIT) {
-    window_.set_profiler(starts);
+void Collector::on_driver_call(const CUpti_CallbackData& call) {
+  const std::string_view name = call.functionName;
+  if (name.starts_with("cuProfilerSt")) {
+    if (call.callbackSite != CUPTI_API_EXIT) return;
+    window_.set_profiler(name == "cuProfilerStart");
     follow_window();
+  } else if (name.starts_with("cuCtxDestroy") || name.starts_with("cuDevicePrimaryCtxReset")) {
+    if (call.callbackSite == CUPTI_API_ENTER) on_context_ending();
+  } else {
+    on_call(call);
   }
 }
 

@@ -38,8 +38,10 @@ class Collector {
 
   virtual void on_start() = 0;
   virtual void on_driver_ready() {}
-  virtual void on_context_ending(CUcontext /*context*/) {}
-  virtual void on_module_unloading(CUcontext context) = 0;
+  /// A call is about to destroy a context.
+  virtual void on_context_ending() = 0;
+  /// The driver may hold its locks meanwhile.
+  virtual void on_module_unloading() = 0;
   virtual void on_call(const CUpti_CallbackData& call) = 0;
 
   TraceSink& sink_;
@@ -52,7 +54,7 @@ class Collector {
   static void CUPTIAPI dispatch(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                                 const void* data) noexcept;
   void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource);
-  void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call);
+  void on_driver_call(const CUpti_CallbackData& call);
   void on_fatal_error(const CUpti_StateData& state);
 
   CUpti_SubscriberHandle subscriber_ = nullptr;

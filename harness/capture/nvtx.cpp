@@ -3,6 +3,7 @@
 #define NVTX_NO_IMPL
 #include <nvtx3/nvToolsExt.h>
 
+#include <bit>
 #include <string>
 
 #include "harness/capture/session.hpp"
@@ -16,7 +17,7 @@ std::string_view text_of(const char* text) { return text != nullptr ? text : "";
 std::string text_of(const wchar_t* text) {
   std::string bytes;
   for (; text != nullptr && *text != 0; ++text) {
-    const auto code = static_cast<std::uint32_t>(*text);
+    const auto code = std::bit_cast<std::uint32_t>(*text);
     const int tail = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
     bytes.push_back(static_cast<char>(tail == 0 ? code : (0xff80 >> tail) | (code >> (6 * tail))));
     for (int i = tail - 1; i >= 0; --i) {

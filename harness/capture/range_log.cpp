@@ -3,6 +3,12 @@
 #include <algorithm>
 
 namespace kerf::capture {
+namespace {
+
+/// Reached only if the disk holds up the thread that flushes.
+constexpr std::size_t kMostWaiting = 1 << 20;
+
+}  // namespace
 
 int RangeLog::push(std::uint32_t thread, Domain domain, std::string_view name,
                    std::int64_t time_ns) {
@@ -79,7 +85,9 @@ RangeLog::Stack::reverse_iterator RangeLog::innermost(Stack& stack, Domain domai
 }
 
 RangeLog::Closed RangeLog::close(Range&& range, std::int64_t time_ns) {
-  const Closed closed = {.depth = range.depth, .watched = is_watched(range.name)};
+  const Closed closed = {.depth = range.depth,
+                         .watched = is_watched(range.name),
+                         .log_is_full = closed_.size() >= kMostWaiting};
   range.end_ns = time_ns;
   closed_.push_back(std::move(range));
   return closed;

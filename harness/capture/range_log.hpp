@@ -25,6 +25,8 @@ class RangeLog {
     bool watched = false;
     /// Its thread has no push/pop range left open.
     bool top_level = false;
+    /// So many ranges wait that the caller must drain them.
+    bool log_is_full = false;
   };
 
   explicit RangeLog(std::string watched_name) : watched_name_(std::move(watched_name)) {}

@@ -127,6 +127,7 @@ void Session::opening(std::string_view range_name) {
 void Session::closed(const RangeLog::Closed& range) {
   // Tracing stops only at the next flush: switching it for every short range would cost too much.
   if (range.watched) window_.range_closed();
+  if (range.log_is_full) sink_.guard([&] { ranges_.drain_into(sink_); });
   if (range.top_level && options_.flush_after_ranges) flush();
 }
 

@@ -19,5 +19,7 @@ inline void* find_function(void* library, const char* name) {
 /// Declares a member that points to the function of this name in the member `library`. The second
 /// step spells the name as cuda.h's macros do, with its version.
 #define KERF_IMPORT(name) KERF_IMPORT_AS_SPELLED(name)
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is the name being declared
 #define KERF_IMPORT_AS_SPELLED(name) \
   decltype(&::name) name = reinterpret_cast<decltype(&::name)>(find_function(library, #name))
+// NOLINTEND(bugprone-macro-parentheses)

@@ -64,7 +64,6 @@ void Tracer::on_start() {
   api.check(api.cuptiActivityRegisterCallbacks(buffer_wanted, buffer_filled), "trace");
   // Whatever the window, since memory in use inside it was mostly taken before.
   api.check(api.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMORY2), "trace");
-  watch_calls({"cuDevicePrimaryCtxReset", "cuCtxDestroy"});
   if (sampler_ != nullptr) sampler_->watch(this_thread());
   if (!window_.is_open(now_ns())) stopped_ns_ = now_ns();
   follow_window();
@@ -79,15 +78,19 @@ void Tracer::on_driver_ready() {
                          transfers(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH),
                          transfers(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD)};
   const Cupti& api = cupti();
-  api.check(api.cuptiActivityConfigureUnifiedMemoryCounter(counters.data(), counters.size()),
-            "trace the migration of managed memory");
-  api.check(api.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER),
-            "trace the migration of managed memory");
+  migration_result_ =
+      api.cuptiActivityConfigureUnifiedMemoryCounter(counters.data(), counters.size());
+  if (migration_result_ == CUPTI_SUCCESS) {
+    migration_result_ = api.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
+  }
+  // Many systems refuse, which matters only to a program that has such memory.
+  if (migration_result_ != CUPTI_SUCCESS) watch_calls({"cuMemAllocManaged"});
 }
 
-void Tracer::on_module_unloading(CUcontext /*context*/) {
+void Tracer::on_module_unloading() {
   // From here on CUPTI's names may be stale. Only such a program pays for asking the driver.
-  if (!watches_launches_.exchange(true)) watch_calls({"cuLaunchKernel", "cuLaunchCooperativeKernel"});
+  if (!watches_launches_.exchange(true))
+    watch_calls({"cuLaunchKernel", "cuLaunchCooperativeKernel"});
 }
 
 void Tracer::on_call(const CUpti_CallbackData& call) {
@@ -95,9 +98,8 @@ void Tracer::on_call(const CUpti_CallbackData& call) {
   if (const auto launch = launch_call(call)) {
     const std::string_view name = kernel_name(launch->function);
     if (!name.empty()) launched_.note(call.correlationId, name);
-  } else if (!std::string_view(call.functionName).starts_with("cuLaunch")) {
-    // A context is about to go, and with it the times that are still on the device.
-    flush();
+  } else if (std::string_view(call.functionName) == "cuMemAllocManaged") {
+    cupti().check(migration_result_, "trace the migration of managed memory");
   }
 }
 
@@ -121,7 +123,8 @@ void Tracer::switch_records(bool on) {
   const bool by_kind = stopped_ns_ != 0;
   for (const auto& [domain, kind] : kApis) {
     if (by_kind) switch_kind(kind);
-    const auto switch_call = kind == CUPTI_ACTIVITY_KIND_RUNTIME ? api.cuptiActivityEnableRuntimeApi : api.cuptiActivityEnableDriverApi;
+    const auto switch_call = kind == CUPTI_ACTIVITY_KIND_RUNTIME ? api.cuptiActivityEnableRuntimeApi
+                                                                 : api.cuptiActivityEnableDriverApi;
     api.each_api(domain, [&, of = kind](CUpti_CallbackId id, std::string_view /*name*/) {
       if (api_names_.contains({of, id})) {
         api.check(switch_call(id, on ? 1 : 0), "trace");

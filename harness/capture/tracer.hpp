@@ -31,7 +31,9 @@ class Tracer final : public Collector {
 
   void on_start() override;
   void on_driver_ready() override;
-  void on_module_unloading(CUcontext context) override;
+  /// The times that are still on the device would go with it.
+  void on_context_ending() override { flush(); }
+  void on_module_unloading() override;
   void on_call(const CUpti_CallbackData& call) override;
   void switch_records(bool on);
   void read_buffer(std::span<std::uint8_t> records);
@@ -40,6 +42,7 @@ class Tracer final : public Collector {
   HostSampler* sampler_;
   BufferPool buffers_;
   ApiNames api_names_;
+  CUptiResult migration_result_ = CUPTI_SUCCESS;
   LaunchedNames launched_;
   std::atomic<bool> watches_launches_ = false;
   /// Used only under the sink's lock.

@@ -11,7 +11,7 @@ namespace {
 void add_seconds(CLI::App& command, const std::string& name, std::int64_t& time_ns,
                  const std::string& description) {
   const auto store = [&time_ns, name](double seconds) {
-    if (!(seconds >= 1e-9 && seconds <= 1e9)) {
+    if (std::isnan(seconds) || seconds < 1e-9 || seconds > 1e9) {
       throw CLI::ValidationError(name, "give a number of seconds above 0");
     }
     time_ns = std::llround(seconds * 1e9);
@@ -39,7 +39,9 @@ Action profile_command(CLI::App& command, const Program& program) {
   command.add_flag("--profiler-api", capture.profiler_api,
                    "Records only between cudaProfilerStart and cudaProfilerStop");
   capture.sample_host = true;
-  command.add_flag("!--no-samples", capture.sample_host, "Does not sample what the host is doing");
+  command.add_flag_callback(
+      "--no-samples", [&capture] { capture.sample_host = false; },
+      "Does not sample what the host is doing");
   auto* counters =
       command.add_flag("--counters")->description("Reads hardware counters in place of tracing");
   command.add_option("--kernel", capture.kernel_filter, "Counts only kernels whose names match")
@@ -52,12 +54,17 @@ Action profile_command(CLI::App& command, const Program& program) {
       ->check(CLI::Range(1, 1'000'000).description(""))
       ->needs(counters);
   command
-      .add_flag("!--no-replay", capture.replay,
-                "Runs each counted kernel once, and counts no flops")
+      .add_flag_callback(
+          "--no-replay", [&capture] { capture.replay = false; },
+          "Runs each counted kernel once, and counts no flops")
       ->needs(counters);
-  return [=, &program] {
-    if (program.empty()) {
-      throw InputError("no program to profile\n  hint: kerf profile -- ./app ARGUMENTS");
+  command.allow_extras();
+  return [=, &command, &program] {
+    const auto extras = command.remaining();
+    if (program.empty() || !extras.empty()) {
+      throw InputError(
+          (extras.empty() ? "no program to profile" : "unknown argument " + extras.front()) +
+          "\n  hint: the program follows `--`, as in `kerf profile -- ./app ARGUMENTS`");
     }
     options->program = program;
     options->capture.mode = *counters ? CaptureMode::counters : CaptureMode::trace;

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import BIN, BUILD, FIXTURES, kerf, kerf_json, parse_report
+from support import BIN, BUILD, FIXTURES, HAS_GPU, kerf, kerf_json, parse_report
 
 HAS_CAPTURE = (BUILD / "lib/kerf/libkerf-capture.so").exists()
 needs_capture = pytest.mark.skipif(not HAS_CAPTURE, reason="built without CUPTI")
@@ -104,6 +104,18 @@ def test_ranks_leave_a_trace_each_and_one_answer(rank, size):
 
 
 @needs_capture
+@pytest.mark.skipif(HAS_GPU, reason="CUPTI refuses only where there is no driver")
+def test_failed_tracing_spares_the_program_and_is_not_called_no_gpu_work():
+    as_the_driver = "CDLL(environ['CUDA_INJECTION64_PATH']).InitializeInjection()"
+    script = f"from ctypes import CDLL; from os import environ; {as_the_driver}; print('ran')"
+    result = kerf("profile", "--", sys.executable, "-c", script)
+    assert result.stdout == "ran\n"
+    assert "could not attach to CUDA" in result.stderr
+    assert "no GPU work:" not in result.stderr
+    assert "no GPU work:" in kerf("profile", "--", RANGED).stderr
+
+
+@needs_capture
 def test_a_trace_tells_nothing_of_the_user():
     kerf("profile", "--trace", "out", "--", RANGED, env={"TOKEN": "hunter2hunter2"})
     for path in Path("out").iterdir():
@@ -127,6 +139,8 @@ def test_the_library_needs_only_libc_and_exports_only_its_hooks():
     "arguments,message",
     [
         ([], "no program"),
+        (["touch", "ran"], "follows `--`"),
+        (["--ragne", "x", "--", "touch", "ran"], "unknown argument --ragne"),
         (["--", "./absent"], "./absent: cannot run it"),
         (["--counters", "--kernel", "(", "--", "touch", "ran"], "not a regular expression"),
         (["--kernel", "axpy", "--", "touch", "ran"], "--counters"),

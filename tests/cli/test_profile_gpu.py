@@ -100,13 +100,8 @@ def test_counters_are_right_and_change_no_result():
     if "not permitted" in result.stderr:
         pytest.skip("counters are not permitted")
     kernels, count = kernels_of(report), 1 << 26
-    assert set(kernels) == {
-        "axpy<double>",
-        "axpy<float>",
-        "with_stack",
-        "add_one",
-        "add_one_together",
-    }
+    added = {"add_one", "add_one_together"}
+    assert set(kernels) == {"axpy<double>", "axpy<float>", "with_stack", *added, "empty"}
     double = kernels["axpy<double>"]["counters"]
     assert (double["launches"], double["fp64_flops"], double["fp32_flops"]) == (2, 2 * count, 0)
     assert double["dram_read_bytes"] == pytest.approx(16 * count, rel=0.03)
@@ -163,7 +158,15 @@ class TestFrameworks:
         running = {}
         for script in PROGRAMS.glob("*.py"):
             launcher = ["mpirun", "-n", "4"] if "ranks" in script.stem and MPIRUN else []
-            command = [BIN / "kerf", "profile", "--trace", script.stem, "--", sys.executable, script]
+            command = [
+                BIN / "kerf",
+                "profile",
+                "--trace",
+                script.stem,
+                "--",
+                sys.executable,
+                script,
+            ]
             running[script.stem] = subprocess.Popen(
                 launcher + command, cwd=folder, env=environment, stderr=subprocess.PIPE, text=True
             )

@@ -23,14 +23,9 @@ void Counter::on_start() {
                "cuStreamBeginCapture", "cuStreamEndCapture"});
 }
 
-void Counter::on_context_ending(CUcontext context) {
+void Counter::on_context_ending() {
   const std::lock_guard lock(launch_mutex_);
-  profilers_.erase(context);
-}
-
-void Counter::on_module_unloading(CUcontext context) {
-  const std::lock_guard lock(launch_mutex_);
-  stale_.insert(context);
+  profilers_.clear();
 }
 
 void Counter::on_call(const CUpti_CallbackData& call) {
@@ -77,10 +72,10 @@ void Counter::before_launch(const CUpti_CallbackData& call) {
   }
   // Stays set if any step throws: what was refused once would be refused at every launch.
   given_up_ = true;
-  if (stale_.erase(call.context) != 0) profilers_.erase(call.context);
+  if (module_unloaded_.exchange(false)) profilers_.clear();
   request.device = device_of(call.context);
   RangeProfiler& profiler =
-      profilers_.try_emplace(call.context, call.context, request.device, metric_names(metrics_))
+      profilers_.try_emplace(call.contextUid, call.context, request.device, metric_names(metrics_))
           .first->second;
   profiler.start();
   counting_ = {&profiler, std::string(kernel), now_ns(), request};

@@ -3,7 +3,6 @@
 #include <map>
 #include <mutex>
 #include <optional>
-#include <set>
 
 #include "harness/capture/collector.hpp"
 #include "harness/capture/counters/launch_quota.hpp"
@@ -27,8 +26,8 @@ class Counter final : public Collector {
   };
 
   void on_start() override;
-  void on_context_ending(CUcontext context) override;
-  void on_module_unloading(CUcontext context) override;
+  void on_context_ending() override;
+  void on_module_unloading() override { module_unloaded_ = true; }
   void on_call(const CUpti_CallbackData& call) override;
   void before_launch(const CUpti_CallbackData& call);
   void after_launch();
@@ -38,10 +37,10 @@ class Counter final : public Collector {
   std::recursive_mutex launch_mutex_;
   LaunchQuota quota_;
   MetricSet metrics_;
-  std::map<CUcontext, RangeProfiler> profilers_;
-  /// Contexts whose profiler has outlived a module. CUPTI knows kernels by their addresses, which
-  /// the next module may be given, so it starts afresh there.
-  std::set<CUcontext> stale_;
+  /// By CUPTI's id of the context.
+  std::map<std::uint32_t, RangeProfiler> profilers_;
+  /// CUPTI knows kernels by addresses that the next module may be given, so it must start afresh.
+  std::atomic<bool> module_unloaded_ = false;
   std::optional<Counting> counting_;
   /// Streams that are being captured into graphs. Counting would synchronise, and spoil them.
   int captures_ = 0;

@@ -10,7 +10,7 @@ struct CUpti_RangeProfiler_Object;
 
 namespace kerf::capture {
 
-/// CUPTI's Range Profiler on one context, which must be current. Everything but the destructor
+/// CUPTI's Range Profiler on one context. Everything but the destructor
 /// throws if CUPTI refuses.
 class RangeProfiler {
  public:

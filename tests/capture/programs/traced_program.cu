@@ -204,6 +204,8 @@ void counted() {
   int result = 0;
   check(cudaMemcpy(&result, total, sizeof result, cudaMemcpyDeviceToHost));
   std::printf("total %d, host writes lost %ld\n", result, tallied - *tally);
+  check(cudaDeviceReset());
+  repeat(empty, 1);
 }
 
 /// Prints the peak of resident memory in kB after each tenth of the launches.
