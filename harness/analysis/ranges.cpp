@@ -112,8 +112,13 @@ void find_unsynchronized_range(FindingContext& context) {
            sum.late.count() == 0 || sum.late.mean_ns() < kShortGapNs / 2.0;
   });
   if (sums.empty()) return;
-  const auto& [path, sum] = *std::ranges::max_element(
+  const auto worst = std::ranges::max_element(
       sums, {}, [](const auto& entry) { return entry.second.hidden_ns(); });
+  // A timer goes around a whole loop, so the outermost range that hides about as much is the place.
+  const auto& [path, sum] = *std::ranges::find_if(sums, [&](const auto& entry) {
+    return view.index().tree().within(worst->first, entry.first) &&
+           entry.second.hidden_ns() >= 0.9 * worst->second.hidden_ns();
+  });
   context.add({.id = "unsynchronized_range",
                .where = context.places.range(path),
                .evidence = {{"host_ns", sum.host_ns},
