@@ -74,6 +74,14 @@ void write_file(const fs::path& path, std::string_view text) {
   write_file(path, [&](std::ostream& out) { out << text; });
 }
 
+void refuse_to_overwrite(const fs::path& output, std::span<const fs::path> inputs) {
+  for (const auto& input : inputs) {
+    if (std::error_code absent; equivalent(input, output, absent)) {
+      throw InputError(output.string() + ": this is an input\n  hint: write to another file");
+    }
+  }
+}
+
 fs::path new_results_folder(std::string_view prefix) {
   const fs::path parent = "kerf-results";
   const auto stem = fmt::format("{}-{:%Y%m%d-%H%M%S}", prefix, fmt::gmtime(std::time(nullptr)));

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <ostream>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -15,6 +16,10 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit_bytes
 /// standard output. Throws InputError, naming the file.
 void write_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
 void write_file(const std::filesystem::path& path, std::string_view text);
+
+/// Throws InputError if writing `output` would destroy one of `inputs`.
+void refuse_to_overwrite(const std::filesystem::path& output,
+                         std::span<const std::filesystem::path> inputs);
 
 /// Creates kerf-results/PREFIX-DATE-TIME, with a number after it if that is taken.
 std::filesystem::path new_results_folder(std::string_view prefix);

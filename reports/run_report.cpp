@@ -45,7 +45,7 @@ void from_json(const Json& json, Output& value) {
 }
 
 KERF_JSON_ENUM(Status, "ok", "failed", "skipped")
-KERF_JSON_ENUM(Processor, "cpu", "gpu")
+KERF_JSON_ENUM(Processor, "cpu", "gpu", "unknown")
 KERF_JSON_ENUM(SkipCause, "no_gpu", "benchmark")
 KERF_JSON_RECORD(Timing, median, low, high, samples, noise, process_medians)
 KERF_JSON_RECORD(CheckResult, passed, error, tolerance, method)
@@ -54,13 +54,13 @@ KERF_JSON_RECORD(Accuracy, against, values, of_values, not_finite, relative_l2, 
 KERF_JSON_RECORD(Throughput, unit, units_per_s, flops_per_s, bytes_per_s, flops_share, memory_share,
                  fits_in_l2)
 KERF_JSON_RECORD(Conditions, min_sm_clock_mhz, max_sm_clock_mhz, memory_clock_mhz, throttling,
-                 shared)
+                 shared, unjoined_stream)
 KERF_JSON_RECORD(CaseResult, id, workload, variant, precision, processor, params, status, reason,
                  skip_cause, time_ns, check, accuracy, outputs, throughput, conditions, kernels,
                  ranges, peak_device_bytes, timeline, findings, health)
 KERF_JSON_RECORD(Build, compiler, fast_math)
 KERF_JSON_RECORD(Shard, index, count, all_cases)
-KERF_JSON_RECORD(RunReport, created, commit, complete, filter, shard, machine, build, ceilings,
-                 cases, traces, notes)
+KERF_JSON_RECORD(RunReport, created, commit, complete, filter, shard, plan_digest, machine, build,
+                 ceilings, cases, traces, notes)
 
 }  // namespace kerf

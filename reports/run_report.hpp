@@ -14,7 +14,8 @@
 namespace kerf {
 
 enum class Status : std::uint8_t { ok, failed, skipped };
-enum class Processor : std::uint8_t { cpu, gpu };
+/// `unknown` is a program on a machine with a GPU, until a trace shows whether it used it.
+enum class Processor : std::uint8_t { cpu, gpu, unknown };
 enum class SkipCause : std::uint8_t { no_gpu, benchmark };
 
 /// A parameter's value.
@@ -90,6 +91,9 @@ struct Conditions {
   std::vector<std::string> throttling;
   /// Another process used the GPU.
   std::optional<bool> shared;
+  /// The body left work on a stream that it did not join, so its time includes a wait for the
+  /// device.
+  bool unjoined_stream = false;
 };
 
 struct CaseResult {
@@ -140,6 +144,8 @@ struct RunReport {
   /// The `--filter` that chose these cases.
   std::optional<std::string> filter;
   std::optional<Shard> shard;
+  /// Of all that was asked for, so that results of different things are never pooled.
+  std::string plan_digest;
   Machine machine;
   Build build;
   std::optional<Ceilings> ceilings;

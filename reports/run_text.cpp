@@ -13,9 +13,9 @@ namespace {
 
 std::string machine_line(const RunReport& report) {
   const auto& machine = report.machine;
-  const auto cpu =
-      fmt::format("{}, {} threads", machine.cpu.value_or("CPU"), machine.cpu_threads.value_or(1));
-  if (!machine.gpu) return wrap("No GPU was used. " + cpu, 0);
+  if (!machine.cpu_threads) return "";
+  const auto cpu = fmt::format("{}, {} threads", machine.cpu.value_or("CPU"), *machine.cpu_threads);
+  if (!machine.gpu) return wrap(cpu + "; kerf used no GPU", 0);
   return wrap(
       fmt::format("{}, driver {}, CUDA {}; {}", machine.gpu->name,
                   machine.driver.value_or("unknown"), machine.cuda.value_or("unknown"), cpu),
@@ -142,6 +142,8 @@ std::string remarks(const RunReport& report) {
     const auto conditions = result.conditions.value_or(Conditions{});
     for (const auto& reason : conditions.throttling)
       ++alike["timed while the GPU was throttled (" + reason + ')'];
+    if (conditions.unjoined_stream)
+      ++alike["timed with a wait for the device, for work on a stream that the body did not join"];
     if (conditions.shared == true) ++alike["timed while another process used the GPU"];
     if (result.health && result.health->dropped > 0) ++alike["traced with lost records"];
   }

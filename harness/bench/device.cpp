@@ -4,7 +4,7 @@
 
 #if !KERF_WITH_CUDA
 
-std::unique_ptr<kerf::Device> kerf::open_device(int /*index*/, bool /*wrap*/,
+std::unique_ptr<kerf::Device> kerf::open_device(const protocol::Plan& /*plan*/,
                                                 protocol::Ready& ready) {
   ready.machine.driver = GpuMonitor::driver_version();
   ready.no_gpu = "this is a CPU-only build, made without the CUDA Toolkit";
@@ -32,14 +32,14 @@ void finish_all() {
 
 class GpuStopwatch : public Stopwatch {
  public:
-  GpuStopwatch(cudaStream_t stream, bool cold_cache) : stream_(stream) {
-    if (cold_cache) filler_ = DeviceBuffer<char>(device_attribute(cudaDevAttrL2CacheSize));
-  }
+  /// With a `filler`, each invocation starts from a cold cache.
+  GpuStopwatch(cudaStream_t stream, const DeviceBuffer<char>* filler)
+      : stream_(stream), filler_(filler) {}
 
   void prepare() override {
-    if (filler_.size() > 0) {
+    if (filler_ != nullptr) {
       finish_all();
-      check(cudaMemsetAsync(filler_.data(), 0, filler_.bytes(), stream_), "empty the L2 cache");
+      check(cudaMemsetAsync(filler_->data(), 0, filler_->bytes(), stream_), "empty the L2 cache");
     }
     finish_all();
   }
@@ -48,7 +48,7 @@ class GpuStopwatch : public Stopwatch {
   cudaStream_t stream_;
 
  private:
-  DeviceBuffer<char> filler_;
+  const DeviceBuffer<char>* filler_;
 };
 
 /// Times by the host's clock, and so adds no calls to a trace but the final wait.
@@ -86,6 +86,8 @@ class EventStopwatch : public GpuStopwatch {
     return std::round(static_cast<double>(milliseconds) * 1e6);
   }
 
+  [[nodiscard]] bool unjoined_stream() const override { return watch_.unjoined(); }
+
  private:
   Event start_{cudaEventDefault};
   Event stop_{cudaEventDefault};
@@ -94,7 +96,9 @@ class EventStopwatch : public GpuStopwatch {
 
 class CudaDevice : public Device {
  public:
-  explicit CudaDevice(const std::string& pci_bus_id) : monitor_(pci_bus_id) {
+  CudaDevice(const std::string& pci_bus_id, bool any_cold) : monitor_(pci_bus_id) {
+    // Here, outside every case, so that it counts as no case's memory.
+    if (any_cold) filler_ = DeviceBuffer<char>(device_attribute(cudaDevAttrL2CacheSize));
     // A blocking stream, so that the events also time what a body puts on the default stream.
     cudaStream_t raw{};
     check(cudaStreamCreate(&raw), "create a stream");
@@ -112,15 +116,16 @@ class CudaDevice : public Device {
                                                      bool cold_cache) const override {
     detail::unroll_graphs = pass == protocol::Pass::count;
     if (pass == protocol::Pass::trace || pass == protocol::Pass::count) {
-      return std::make_unique<ProfilingStopwatch>(stream(), cold_cache);
+      return std::make_unique<ProfilingStopwatch>(stream(), cold_cache ? &filler_ : nullptr);
     }
-    return std::make_unique<EventStopwatch>(stream(), cold_cache);
+    return std::make_unique<EventStopwatch>(stream(), cold_cache ? &filler_ : nullptr);
   }
   void finish() const override { finish_all(); }
   void observe(Conditions& conditions) const override { monitor_.observe(conditions, 1); }
 
  private:
   GpuMonitor monitor_;
+  DeviceBuffer<char> filler_;
   std::unique_ptr<CUstream_st, detail::Release> stream_;
 };
 
@@ -167,10 +172,11 @@ Gpu describe_gpu(const cudaDeviceProp& properties) {
 
 }  // namespace
 
-std::unique_ptr<Device> open_device(int index, bool wrap, protocol::Ready& ready) {
+std::unique_ptr<Device> open_device(const protocol::Plan& plan, protocol::Ready& ready) {
+  int index = *plan.device;
   // NVML and CUDA are both slow to start, so they start side by side.
   auto driver = std::async(std::launch::async, GpuMonitor::driver_version);
-  ready.no_gpu = try_to_use(index, wrap);
+  ready.no_gpu = try_to_use(index, plan.wrap_device);
   ready.machine.driver = driver.get();
   ready.machine.cuda = version_text(CUDART_VERSION);
   if (ready.no_gpu) return nullptr;
@@ -180,7 +186,10 @@ std::unique_ptr<Device> open_device(int index, bool wrap, protocol::Ready& ready
   std::array<char, 32> bus_id{};
   check(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), index), "find the GPU on the bus");
   ready.gpu = {bus_id.data(), uuid_text(properties.uuid)};
-  return std::make_unique<CudaDevice>(bus_id.data());
+  const auto cold = [](const protocol::PlannedCase& planned) {
+    return planned.params.at("cache") == Scalar{"cold"};
+  };
+  return std::make_unique<CudaDevice>(bus_id.data(), std::ranges::any_of(plan.cases, cold));
 }
 
 }  // namespace kerf

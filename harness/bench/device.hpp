@@ -19,6 +19,8 @@ class Stopwatch {
   virtual void prepare() = 0;
   /// Runs `body`, waits for all its work, and gives its time in ns.
   virtual double time(const std::function<void()>& body) = 0;
+  /// As in Conditions.
+  [[nodiscard]] virtual bool unjoined_stream() const { return false; }
 };
 
 std::unique_ptr<Stopwatch> host_stopwatch();
@@ -40,7 +42,6 @@ class Device {
 };
 
 /// Fills in what `ready` says of the GPU. Without one, gives null and sets `ready.no_gpu`.
-/// With `wrap`, the index is taken modulo the number of GPUs.
-std::unique_ptr<Device> open_device(int index, bool wrap, protocol::Ready& ready);
+std::unique_ptr<Device> open_device(const protocol::Plan& plan, protocol::Ready& ready);
 
 }  // namespace kerf

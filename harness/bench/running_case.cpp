@@ -84,6 +84,7 @@ void RunningCase::measure(const std::function<void()>& body, const std::function
     case Pass::time:
       warm_up({warm, wall_seconds}, kWarmUpShare * plan_.max_time_s);
       take_samples(measured);
+      if (outcome_.conditions) outcome_.conditions->unjoined_stream = stopwatch->unjoined_stream();
       break;
     case Pass::trace: {
       warm_up({warm, wall_seconds}, kTraceSeconds / 3);

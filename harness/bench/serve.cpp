@@ -15,7 +15,7 @@ using protocol::Outcome;
 std::unique_ptr<Device> get_ready(const Suite& suite, protocol::Plan& plan,
                                   protocol::Ready& ready) {
   ready.machine = describe_host();
-  auto device = plan.device ? open_device(*plan.device, plan.wrap_device, ready) : nullptr;
+  auto device = plan.device ? open_device(plan, ready) : nullptr;
   for (auto& planned : plan.cases) {
     try {
       suite.resolve(planned, device.get());

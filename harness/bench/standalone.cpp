@@ -31,11 +31,10 @@ class Standalone {
     app.parse(argc, argv);
 
     plan_.device = protocol::parse_device(device);
-    std::vector<protocol::Sweep> sweeps;
-    const bool filtered = !benchmark::GetBenchmarkFilter().empty();
-    for (const auto& workload : spec_.workloads) {
-      if (workload.by_default || filtered) sweeps.push_back({.workload = &workload});
-    }
+    // With no config to name them, a filter is how workloads that run on request are asked for.
+    for (auto& workload : spec_.workloads)
+      workload.by_default |= !benchmark::GetBenchmarkFilter().empty();
+    auto sweeps = protocol::default_sweeps(spec_);
     for (const auto& assignment : assignments) protocol::override_param(sweeps, assignment);
     for (const auto& sweep : sweeps) {
       for (auto& planned : protocol::expand(sweep)) {

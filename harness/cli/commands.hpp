@@ -20,17 +20,17 @@ using Action = std::function<int()>;
 using Program = std::vector<std::string>;
 
 // Each describes its subcommand, with an example in the footer, and declares its options.
-[[gnu::weak]] Action run_command(CLI::App& command, const Program& program);
-[[gnu::weak]] Action profile_command(CLI::App& command, const Program& program);
-[[gnu::weak]] Action diagnose_command(CLI::App& command);
-[[gnu::weak]] Action compare_command(CLI::App& command);
-[[gnu::weak]] Action ab_command(CLI::App& command, const Program& program);
-[[gnu::weak]] Action history_command(CLI::App& command);
-[[gnu::weak]] Action table_command(CLI::App& command);
-[[gnu::weak]] Action html_command(CLI::App& command);
-[[gnu::weak]] Action export_command(CLI::App& command);
-[[gnu::weak]] Action merge_command(CLI::App& command);
-[[gnu::weak]] Action list_command(CLI::App& command);
-[[gnu::weak]] Action doctor_command(CLI::App& command);
+Action run_command(CLI::App& command, const Program& program);
+Action profile_command(CLI::App& command, const Program& program);
+Action diagnose_command(CLI::App& command);
+Action compare_command(CLI::App& command);
+Action ab_command(CLI::App& command, const Program& program);
+Action history_command(CLI::App& command);
+Action table_command(CLI::App& command);
+Action html_command(CLI::App& command);
+Action export_command(CLI::App& command);
+Action merge_command(CLI::App& command);
+Action list_command(CLI::App& command);
+Action doctor_command(CLI::App& command);
 
 }  // namespace kerf::cli

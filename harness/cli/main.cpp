@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <csignal>
 #include <map>
 
 #include "harness/cli/commands.hpp"
+#include "harness/runner/child.hpp"
+#include "reports/error.hpp"
 #include "reports/report_file.hpp"
 
 namespace kerf::cli {
@@ -18,7 +21,6 @@ int dispatch(int argc, char** argv) {
   const Program program(std::min(dashes + 1, argv + argc), argv + argc);
   std::map<const CLI::App*, Action> actions;
   const auto add = [&](const char* name, auto* declare) {
-    if (declare == nullptr) return;
     CLI::App* command = app.add_subcommand(name);
     if constexpr (std::is_invocable_v<decltype(declare), CLI::App&>) {
       actions[command] = declare(*command);
@@ -56,7 +58,13 @@ int dispatch(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
-    return kerf::cli::dispatch(argc, argv);
+    const int status = kerf::cli::dispatch(argc, argv);
+    if (std::fflush(stdout) != 0) throw kerf::InputError("cannot write to standard output");
+    return status;
+  } catch (const kerf::Interrupted& interruption) {
+    // Ending by the signal tells a calling shell to stop too.
+    std::raise(interruption.signal());
+    return 128 + interruption.signal();
   } catch (const std::exception& error) {
     std::fprintf(stderr, "error: %s\n", error.what());
     return kerf::cli::kBadInput;

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "harness/cli/commands.hpp"
-#include "harness/cli/output_path.hpp"
 #include "harness/runner/shard.hpp"
+#include "reports/files.hpp"
 #include "reports/report_file.hpp"
 
 namespace kerf::cli {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "harness/analysis/diagnose.hpp"
-#include "harness/cli/output_path.hpp"
 #include "harness/trace/import/read_trace.hpp"
+#include "reports/files.hpp"
 
 namespace kerf::cli {
 

@@ -2,11 +2,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 
 #include "harness/cli/commands.hpp"
-#include "harness/runner/child.hpp"
 #include "harness/runner/whole_run.hpp"
+#include "reports/files.hpp"
 #include "reports/format.hpp"
 #include "reports/report_file.hpp"
 #include "reports/run_text.hpp"
@@ -46,17 +45,21 @@ int run(const WholeRunOptions& options) {
       options, [&](const std::string& stage, const std::string& id) { progress->show(stage, id); });
   try {
     whole.measure();
-  } catch (const Interrupted& interruption) {
+  } catch (...) {
     progress.reset();
-    fmt::print(stderr, "Interrupted. What finished is in {0}; to go on, add --resume {0}\n",
-               whole.path().string());
-    // Ending by the signal tells a calling shell to stop too.
-    std::raise(interruption.signal());
+    if (whole.has_results()) {
+      fmt::print(stderr, "What finished is in {0}; to go on, add --resume {0}\n",
+                 whole.path().string());
+    }
+    throw;
   }
   progress.reset();
   const auto& report = whole.report();
-  fmt::print(options.json == "-" ? stderr : stdout, "{}", to_text(report));
-  std::fflush(stdout);
+  if (options.json == "-" || options.json == "/dev/stdout") {
+    fmt::print(stderr, "{}", to_text(report));
+  } else {
+    write_file("-", to_text(report));
+  }
   fmt::print(stderr, "\nReport: {}\n", whole.path().string());
   if (options.json && is_stream(*options.json)) write_report(*options.json, report);
   return std::ranges::count(report.cases, Status::failed, &CaseResult::status) > 0 ? kFailed

@@ -4,7 +4,6 @@
 #include <memory>
 
 #include "harness/cli/commands.hpp"
-#include "harness/cli/output_path.hpp"
 #include "reports/error.hpp"
 #include "reports/files.hpp"
 #include "reports/report_file.hpp"

@@ -86,6 +86,7 @@ void merge(Conditions& into, const Conditions& more) {
   combine(into.max_sm_clock_mhz, more.max_sm_clock_mhz, most);
   combine(into.memory_clock_mhz, more.memory_clock_mhz, least);
   combine(into.shared, more.shared, most);
+  into.unjoined_stream |= more.unjoined_stream;
   for (const auto& reason : more.throttling) {
     if (std::ranges::count(into.throttling, reason) == 0) into.throttling.push_back(reason);
   }

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <fstream>
 #include <limits>
 
@@ -33,9 +34,12 @@ Machine describe_host() {
 double available_host_bytes() {
   double bytes = std::numeric_limits<double>::infinity();
   if (const auto kib = proc_value("/proc/meminfo", "MemAvailable")) bytes = std::stod(*kib) * 1024;
-  const auto group = proc_value("/proc/self/cgroup", "0::").value_or("");
-  if (double limit = 0; std::ifstream("/sys/fs/cgroup" + group + "/memory.max") >> limit) {
-    bytes = std::min(bytes, limit);
+  // A scheduler such as Slurm sets the limit on a group above the process's own.
+  std::filesystem::path group =
+      "/sys/fs/cgroup/" + proc_value("/proc/self/cgroup", "0::").value_or("");
+  for (; group.has_relative_path(); group = group.parent_path()) {
+    if (double limit = 0; std::ifstream(group / "memory.max") >> limit)
+      bytes = std::min(bytes, limit);
   }
   return bytes;
 }

@@ -65,7 +65,7 @@ Answer parse_npy(std::string_view bytes) {
                 .shape = shape.str(1)};
   double expected = complex ? 2 : 1;
   for (const double extent :
-       parse_numbers(std::regex_replace(*answer.shape, std::regex(","), " "))) {
+       parse_numbers(std::regex_replace(*answer.shape, std::regex(","), " ")).values) {
     expected *= extent;
   }
   if (expected != static_cast<double>(answer.values.size())) {
@@ -77,6 +77,16 @@ Answer parse_npy(std::string_view bytes) {
   return answer;
 }
 
+Answer parse_text(std::string_view text) {
+  auto [values, columns] = parse_numbers(text);
+  Answer answer{std::move(values)};
+  // One row and one column are the same list, written two ways.
+  if (columns > 1 && columns < answer.values.size()) {
+    answer.shape = fmt::format("({}, {})", answer.values.size() / columns, columns);
+  }
+  return answer;
+}
+
 /// Text has no control characters but blanks and line ends; floats almost always do.
 bool is_text(std::string_view bytes) {
   return std::ranges::none_of(bytes,
@@ -85,7 +95,7 @@ bool is_text(std::string_view bytes) {
 
 Answer parse_answer(std::string_view bytes, std::optional<RawType> raw_type) {
   if (bytes.starts_with("\x93NUMPY")) return parse_npy(bytes);
-  if (is_text(bytes)) return {parse_numbers(bytes)};
+  if (is_text(bytes)) return parse_text(bytes);
   for (const auto& [magic, format] :
        std::initializer_list<std::pair<std::string_view, const char*>>{{"\x89HDF", "HDF5"},
                                                                        {"CDF\x01", "NetCDF"},

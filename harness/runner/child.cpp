@@ -13,7 +13,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
-#include <deque>
+
 #include <thread>
 #include <utility>
 
@@ -29,8 +29,8 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t kTailLines = 10;
 constexpr std::size_t kTailColumns = 300;
-constexpr std::size_t kLongestOutputLine = 1 << 16;
-constexpr std::size_t kLongestMessage = 1 << 28;
+constexpr std::size_t kKeptBytes = std::size_t{64} << 20;
+constexpr int kPipeBytes = 1 << 20;
 
 int checked(int result, const char* action) {
   if (result < 0) throw std::system_error(errno, std::generic_category(), action);
@@ -68,35 +68,52 @@ Pipe open_pipe() {
   return {lifted(ends[0], "open a pipe"), lifted(ends[1], "open a pipe")};
 }
 
-/// Cuts what comes through a pipe into lines.
-class LineReader {
+/// Gathers what comes through a pipe. It does no more, since a program that has to wait for its
+/// reader is timed as slower than it is.
+class Gatherer {
  public:
-  LineReader(Descriptor source, std::size_t longest, std::function<void(std::string_view)> on_line)
-      : source_(std::move(source)), longest_(longest), on_line_(std::move(on_line)) {
+  explicit Gatherer(Descriptor source) : source_(std::move(source)), chunk_(kPipeBytes) {
     fcntl(source_.get(), F_SETFL, O_NONBLOCK);
+    fcntl(source_.get(), F_SETPIPE_SZ, kPipeBytes);
   }
   [[nodiscard]] pollfd watch() const { return {source_.get(), POLLIN, 0}; }
 
-  /// Reads what one pipe can hold, so that a child which never stops writing can still time out.
-  void pump() {
-    std::array<char, 1 << 16> chunk;
-    const auto size = read(source_.get(), chunk.data(), chunk.size());
+  /// Reads what the pipe can hold, so that a child which never stops writing can still time out.
+  std::size_t pump() {
+    const auto size = read(source_.get(), chunk_.data(), chunk_.size());
     if (size == 0) source_.reset();
-    for (const char byte : std::string_view(chunk.data(), std::max<ssize_t>(size, 0))) {
-      if (byte != '\n') line_ += byte;
-      if (byte == '\n' || line_.size() == longest_) on_line_(std::exchange(line_, {}));
-    }
+    if (size <= 0) return 0;
+    if (text.size() + size > kKeptBytes) text.erase(0, kKeptBytes / 2);
+    text.append(chunk_.data(), size);
+    return size;
   }
-  void flush_last_line() {
-    if (!line_.empty()) on_line_(line_);
-  }
+
+  std::string text;
 
  private:
   Descriptor source_;
-  std::size_t longest_;
-  std::function<void(std::string_view)> on_line_;
-  std::string line_;
+  std::vector<char> chunk_;
 };
+
+/// Calls `on_line` for each whole line, and gives the length of them all.
+std::size_t for_each_line(std::string_view text,
+                          const std::function<void(std::string_view)>& on_line) {
+  std::size_t start = 0;
+  for (std::size_t end = 0; (end = text.find('\n', start)) != std::string_view::npos;
+       start = end + 1) {
+    on_line(text.substr(start, end - start));
+  }
+  return start;
+}
+
+std::string tail_of(std::string_view output) {
+  std::vector<std::string> lines;
+  while (!output.empty() && lines.size() < kTailLines) {
+    const auto line = pop_last_line(output);
+    if (!line.empty()) lines.push_back(shorten(printable(line), kTailColumns));
+  }
+  return fmt::format("{}", fmt::join(lines.rbegin(), lines.rend(), "\n"));
+}
 
 /// While it lives, these signals wait on a descriptor in place of ending this process.
 class Signals {
@@ -191,9 +208,16 @@ Descriptor file_holding(const std::string& text) {
 
 }  // namespace
 
+std::string_view pop_last_line(std::string_view& text) {
+  const auto end_of_previous = text.find_last_of("\r\n");
+  const auto line = text.substr(end_of_previous + 1);
+  text = text.substr(0, end_of_previous == std::string_view::npos ? 0 : end_of_previous);
+  return line;
+}
+
 ChildResult run_child(const ChildOptions& options) {
   const auto environment = environment_for(options);
-  const auto envp = pointers_to(environment);
+  auto envp = pointers_to(environment);
   const auto argv = pointers_to(options.arguments);
   const auto input = file_holding(options.input);
   auto output = open_pipe();
@@ -214,7 +238,8 @@ ChildResult run_child(const ChildOptions& options) {
     const auto now = Clock::now();
     std::ignore = write(start_error.write.get(), &now, sizeof now);
     if (options.folder.empty() || chdir(options.folder.c_str()) == 0) {
-      execvpe(argv[0], argv.data(), envp.data());
+      environ = envp.data();
+      execvp(argv[0], argv.data());
     }
     const int error = errno;
     std::ignore = write(start_error.write.get(), &error, sizeof error);
@@ -225,22 +250,15 @@ ChildResult run_child(const ChildOptions& options) {
   auto start = Clock::now();
   std::ignore = read(start_error.read.get(), &start, sizeof start);
   if (int error = 0; read(start_error.read.get(), &error, sizeof error) > 0) {
-    throw InputError(fmt::format("cannot run {}: {}", printable(options.arguments.front()),
-                                 std::strerror(error)));
+    throw InputError(
+        fmt::format("cannot run {}: {}",
+                    printable(std::filesystem::path(options.arguments.front()).filename().string()),
+                    std::strerror(error)));
   }
 
   auto last_message = start;
-  std::deque<std::string> tail;
-  LineReader messages(std::move(channel.read), kLongestMessage, [&](std::string_view line) {
-    options.on_message(line);
-    last_message = Clock::now();
-  });
-  LineReader lines(std::move(output.read), kLongestOutputLine, [&](std::string_view line) {
-    if (options.on_output) options.on_output(line);
-    tail.emplace_back(line);
-    if (tail.size() > kTailLines) tail.pop_front();
-  });
-
+  Gatherer messages(std::move(channel.read));
+  Gatherer lines(std::move(output.read));
   ChildResult result;
   while (true) {
     std::array watched = {messages.watch(), lines.watch(), signals.watch()};
@@ -249,22 +267,23 @@ ChildResult run_child(const ChildOptions& options) {
     const bool ended = group.ended();
     const auto now = Clock::now();
     result.wall_ns = std::chrono::duration<double, std::nano>(now - start).count();
-    messages.pump();
     lines.pump();
+    if (messages.pump() > 0) {
+      messages.text.erase(0, for_each_line(messages.text, options.on_message));
+      last_message = Clock::now();
+    }
     if (ended) {
       result.failure = group.failure();
       break;
     }
     if (std::chrono::duration<double>(now - last_message).count() > options.timeout_s) {
-      result.failure = fmt::format("hung: no result in {} s (--timeout)", options.timeout_s);
+      result.failure = fmt::format("hung: no result in {:.0f} s (--timeout)", options.timeout_s);
       break;
     }
   }
-  lines.flush_last_line();
-  for (const auto& line : tail) {
-    result.output_tail +=
-        (result.output_tail.empty() ? "" : "\n") + shorten(printable(line), kTailColumns);
-  }
+  result.output = std::move(lines.text);
+  result.output_tail = tail_of(result.output);
+  if (options.on_output) for_each_line(result.output + '\n', options.on_output);
   return result;
 }
 

@@ -23,7 +23,7 @@ struct ChildOptions {
   double timeout_s = 300;
   /// Hears each line that the child writes to descriptor 3.
   std::function<void(std::string_view)> on_message;
-  /// Hears each line of its standard output and error.
+  /// Hears each line of ChildResult::output, once the child has ended.
   std::function<void(std::string_view)> on_output;
   /// Called about 20 times a second while the child is silent.
   std::function<void()> on_idle;
@@ -32,7 +32,9 @@ struct ChildOptions {
 struct ChildResult {
   /// Empty if it exited with 0; else "exited with 3", "crashed (Segmentation fault)" or "hung ...".
   std::string failure;
-  /// The last lines of its standard output and error.
+  /// Its standard output and error; of more than 64 MiB, at least the last half of that.
+  std::string output;
+  /// The last lines of it, fit to be shown.
   std::string output_tail;
   double wall_ns = 0;
 };
@@ -46,6 +48,9 @@ class Interrupted : public std::runtime_error {
  private:
   int signal_;
 };
+
+/// Takes the last line off `text`. A carriage return ends a line too, as in a progress bar.
+std::string_view pop_last_line(std::string_view& text);
 
 /// Runs a program to its end, and leaves none of its process group behind.
 /// Throws InputError if it cannot be started, and Interrupted.

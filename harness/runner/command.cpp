@@ -64,6 +64,32 @@ void parse_output(const ConfigNode& output, const std::string& precision, Comman
                                                         {"float64", RawType::float64}});
 }
 
+/// The first group of `match`, or the whole number of which it caught only a part: [0-9.]+ stops
+/// short in 1.5e-03 and in 1,250. A comma that the pattern itself matched is a separator.
+std::string whole_number(std::string_view line, const std::cmatch& match) {
+  static const std::regex plain(R"([\d.]*\d([eEdD][+-]?\d+)?)");
+  static const std::regex with_commas(R"(([\d.]*\d,)*[\d.]*\d([eEdD][+-]?\d+)?)");
+  const bool has_comma = std::find(match[0].first, match[0].second, ',') != match[0].second;
+  for (std::cregex_iterator it(line.begin(), line.end(), has_comma ? plain : with_commas), end;
+       it != end; ++it) {
+    const auto& found = (*it)[0];
+    if (found.first <= match[1].first && found.second >= match[1].second) return found;
+  }
+  return match[1];
+}
+
+std::optional<std::string> last_printed(std::string_view output, const std::regex& pattern) {
+  while (!output.empty()) {
+    auto line = pop_last_line(output);
+    line.remove_prefix(line.size() - std::min(line.size(), kSearchedColumns));
+    std::cmatch last;
+    for (std::cregex_iterator it(line.begin(), line.end(), pattern), end; it != end; ++it)
+      last = *it;
+    if (!last.empty()) return whole_number(line, last);
+  }
+  return std::nullopt;
+}
+
 /// Changes whenever the file is written or replaced.
 std::optional<std::tuple<ino_t, time_t, long>> version_of(const std::filesystem::path& path) {
   struct stat status {};
@@ -98,18 +124,7 @@ CommandRun run_command(const Command& command,
                        .environment = environment,
                        .folder = command.folder,
                        .timeout_s = timeout_s};
-  options.environment.insert(command.environment.begin(), command.environment.end());
-  std::optional<std::string> printed;
-  const std::regex pattern(command.printed.value_or(""));
-  if (command.printed) {
-    options.on_output = [&](std::string_view line) {
-      if (line.ends_with('\r')) line.remove_suffix(1);
-      // A progress bar redraws one long line, so what matters stands at its end.
-      line.remove_prefix(line.size() - std::min(line.size(), kSearchedColumns));
-      std::cmatch match;
-      if (std::regex_search(line.begin(), line.end(), match, pattern)) printed = match[1];
-    };
-  }
+  for (const auto& [name, value] : command.environment) options.environment[name] = value;
   ChildResult result;
   try {
     result = run_child(options);
@@ -119,6 +134,7 @@ CommandRun run_command(const Command& command,
   if (!result.failure.empty())
     throw CommandFailed("the program " + result.failure, result.output_tail);
   if (!command.printed) return {result.wall_ns, result.output_tail};
+  const auto printed = last_printed(result.output, std::regex(*command.printed));
   if (!printed)
     throw CommandFailed("the program printed nothing like /" + *command.printed + '/',
                         result.output_tail);

@@ -7,6 +7,7 @@
 #include "harness/runner/run.hpp"
 #include "harness/runner/suite_program.hpp"
 #include "harness/trace/trace_file.hpp"
+#include "reports/files.hpp"
 #include "reports/temporary_folder.hpp"
 
 namespace kerf {
@@ -23,7 +24,8 @@ Checkup driver(const Machine& machine) {
 
 Checkup toolkit(const Machine& machine) {
   if (machine.cuda) return {"toolkit", Fitness::ok, "built with CUDA " + *machine.cuda};
-  return {"toolkit", Fitness::limited, "this is a CPU-only build",
+  return {"toolkit", machine.driver ? Fitness::broken : Fitness::limited,
+          "this is a CPU-only build",
           "Run scripts/run on a machine with a GPU: it fetches a toolkit if there is none."};
 }
 
@@ -90,7 +92,8 @@ Checkup throttling(const Conditions& conditions, const Gpu& gpu) {
 
 Trial try_machine(int device) {
   const TemporaryFolder folder;
-  const RunOptions options{.filter = "^rk4/tuned/fp32",
+  const RunOptions options{.suite = installed_file("bin/kerf-workloads"),
+                           .filter = "^rk4/tuned/fp32",
                            .device = std::to_string(device),
                            .timeout_s = 60,
                            .folder = folder.path()};

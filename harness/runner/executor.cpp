@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/crc.hpp>
 #include <utility>
 
 #include "harness/monitor/gpu_monitor.hpp"
@@ -43,6 +44,26 @@ Shard keep_shard(std::vector<Task>& tasks, const ShardPlace& place) {
   return shard;
 }
 
+std::string digest_of(const std::vector<Task>& tasks, const Build& build) {
+  std::string text =
+      fmt::format("{} {}", build.compiler.value_or(""), build.fast_math.value_or(false));
+  for (const auto& task : tasks) {
+    text += '\n' + task.planned.id;
+    for (const auto& [name, value] : task.planned.params)
+      text += fmt::format(" {}={}", name, to_string(value));
+    if (const auto& command = task.command) {
+      text += fmt::format("\n{}\n{} {} {}", fmt::join(command->arguments, "\n"),
+                          command->printed.value_or(""), command->printed_unit_ns,
+                          command->range.value_or(""));
+      for (const auto& [name, value] : command->environment)
+        text += fmt::format(" {}={}", name, value);
+    }
+  }
+  boost::crc_32_type crc;
+  crc.process_bytes(text.data(), text.size());
+  return fmt::format("{:08x}", crc.checksum());
+}
+
 Ledger open_ledger(const RunOptions& options, std::vector<Task>& tasks,
                    const std::optional<SuiteProgram>& suite) {
   RunReport head{.created = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
@@ -52,6 +73,7 @@ Ledger open_ledger(const RunOptions& options, std::vector<Task>& tasks,
   if (suite) head.build = suite->spec().build;
   if (!head.commit)
     head.commit = commit_at(suite ? suite->path().parent_path() : tasks.front().command->folder);
+  head.plan_digest = digest_of(tasks, head.build);
   if (options.shard) head.shard = keep_shard(tasks, *options.shard);
   return {std::move(head), tasks};
 }
@@ -70,6 +92,19 @@ Executor::Executor(RunOptions options, Run::Progress progress)
 const SuiteProgram& Executor::suite() {
   if (!suite_) suite_.emplace(options_.suite, options_.timeout_s);
   return *suite_;
+}
+
+std::vector<fs::path> Executor::inputs() const {
+  std::vector<fs::path> files;
+  if (options_.config) files.emplace_back(*options_.config);
+  if (suite_) files.push_back(suite_->path());
+  for (const auto& task : tasks_) {
+    if (!task.command) continue;
+    files.push_back(task.command->output);
+    for (const auto& argument : task.command->arguments)
+      files.push_back(task.command->folder / argument);
+  }
+  return files;
 }
 
 Tasks Executor::select(const Run::Only& only) const {
@@ -101,13 +136,16 @@ void Executor::take(const protocol::Ready& ready) {
         *options_.device, *ready.no_gpu));
   }
   auto& report = ledger_.report();
+  if (ready.no_gpu && report.machine.gpu)
+    throw InputError("the GPU has stopped working: " + *ready.no_gpu);
   require_same_setting({.machine = ready.machine}, "this process", {.machine = report.machine},
                        "the run so far");
   if (ready.machine.gpu || !report.machine.gpu) report.machine = ready.machine;
   met_machine_ = met_machine_ || ready.machine.gpu || ready.no_gpu || options_.device == "cpu";
-  for (const auto& task : tasks_) {
-    if (met_machine_ && !report.machine.gpu && task.may_need_no_gpu())
-      ledger_[task.planned.id].processor = Processor::cpu;
+  // A CPU-only build of kerf cannot see a GPU that a program may well use.
+  const bool surely_cpu = options_.device == "cpu" || (ready.no_gpu && !ready.machine.driver);
+  for (auto& result : report.cases) {
+    if (surely_cpu && result.processor == Processor::unknown) result.processor = Processor::cpu;
   }
   if (ready.gpu) gpu_ = ready.gpu;
   for (const auto& [id, params] : ready.params) ledger_[id].params = params;
@@ -126,9 +164,10 @@ void Executor::refuse(const std::vector<protocol::Refusal>& refusals) const {
 }
 
 std::map<std::string, std::string> Executor::program_environment() const {
+  if (options_.device == "cpu") return {{"CUDA_VISIBLE_DEVICES", ""}};
   // Unless a device was chosen, a program may use as many as it likes.
-  if (!options_.device && !options_.shard) return {};
-  return {{"CUDA_VISIBLE_DEVICES", gpu_ ? gpu_->uuid : ""}};
+  if (!gpu_ || (!options_.device && !options_.shard)) return {};
+  return {{"CUDA_VISIBLE_DEVICES", gpu_->uuid}};
 }
 
 std::optional<Conditions> Executor::idle_conditions() const {
@@ -161,7 +200,7 @@ void Executor::run_suite(protocol::Plan plan, const std::string& pass_name, cons
     take(ready);
     if (!std::exchange(sizes_checked_, true) && !ready.refusals.empty()) refuse(ready.refusals);
   };
-  suite().run(std::move(plan), environment,
+  suite().run(std::move(plan), options_.device == "cpu" ? program_environment() : environment,
               {.on_ready = on_ready,
                .on_start = [&](const std::string& id) { announce(pass_name, id); },
                .on_outcome = on_outcome,

@@ -23,6 +23,8 @@ class Executor {
   [[nodiscard]] const RunOptions& options() const { return options_; }
   [[nodiscard]] Ledger& ledger() { return ledger_; }
 
+  /// The files that this run reads or starts, and what may be such.
+  [[nodiscard]] std::vector<std::filesystem::path> inputs() const;
   /// The cases among `only` that are still sound.
   [[nodiscard]] Tasks select(const Run::Only& only) const;
   /// A plan for this run's device, with no cases.

@@ -64,7 +64,8 @@ Ledger::Ledger(RunReport head, const std::vector<Task>& tasks) : report_(std::mo
   for (const auto& task : tasks) {
     const auto& [id, workload, variant, precision, processor, params] = task.planned;
     index_[id] = report_.cases.size();
-    report_.cases.push_back({id, workload, variant, precision, processor, params});
+    report_.cases.push_back({id, workload, variant, precision,
+                             task.may_need_no_gpu() ? Processor::unknown : processor, params});
   }
 }
 
@@ -127,7 +128,8 @@ void Ledger::save_if_due() {
 }
 
 void Ledger::save() {
-  if (path_.empty()) return;
+  // With nothing to say yet, it would only destroy an earlier report of that name.
+  if (path_.empty() || (started_.empty() && !report_.complete)) return;
   const auto start = Clock::now();
   report_.traces.clear();
   for (const auto& file : traces_) report_.traces.push_back(path_from_report(file, path_));

@@ -36,6 +36,7 @@ class Ledger {
   /// Saves what is new, unless saving would take more than a twentieth of the run's time.
   void save_if_due();
   void save();
+  [[nodiscard]] bool has_results() const { return !started_.empty(); }
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -22,14 +22,37 @@ bool is_separator(char c) {
          c == '"' || c == '|';
 }
 
-/// Turns decimal commas into points where semicolons show that they are such. Throws where commas
-/// stand between digits and blanks do too, as in "1,5 2,5", which could mean either.
+[[noreturn]] void refuse_commas() {
+  throw InputError(
+      "the commas may be decimal commas or separators\n"
+      "  hint: run the program with \"env\": {\"LC_ALL\": \"C\"}");
+}
+
+/// As in "1,5;2,5": semicolons between the fields, and at most one comma in each.
+bool has_decimal_commas(std::string_view line) {
+  if (line.find(';') >= line.find_last_not_of("; \t") ||
+      line.find_first_of("[(.") != std::string_view::npos)
+    return false;
+  int commas = 0;
+  return std::ranges::none_of(
+      line, [&](char c) { return (commas = c == ';' ? 0 : commas + (c == ',' ? 1 : 0)) > 1; });
+}
+
+/// Turns decimal commas into points where semicolons show that they are such, and an empty field,
+/// which is how pandas writes one, into a NaN. Throws for "1,5 2,5", which could mean either.
 void settle_commas(std::string& line) {
   if (line.find(',') == std::string::npos) return;
-  if (line.find(';') != std::string::npos) {
+  if (has_decimal_commas(line)) {
     std::ranges::replace(line, ',', '.');
     return;
   }
+  std::string filled = line.starts_with(',') ? "nan" : "";
+  const std::size_t last_field = line.find_last_not_of(", \t");
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    filled += line[i];
+    if (line[i] == ',' && i < last_field && line[i + 1] == ',') filled += "nan";
+  }
+  line = std::move(filled);
   bool comma_in_digits = false;
   bool blank_separates = false;
   for (std::size_t i = 1; i + 1 < line.size(); ++i) {
@@ -38,11 +61,7 @@ void settle_commas(std::string& line) {
     const auto next = line.find_first_not_of(" \t", i);
     blank_separates |= next != i && next != std::string::npos && !is_separator(line[next]);
   }
-  if (comma_in_digits && blank_separates && line.find('.') == std::string::npos) {
-    throw InputError(
-        "the commas may be decimal commas or separators\n"
-        "  hint: run the program with \"env\": {\"LC_ALL\": \"C\"}");
-  }
+  if (comma_in_digits && blank_separates && line.find('.') == std::string::npos) refuse_commas();
 }
 
 /// Appends a field's value; false if it is a word.
@@ -74,19 +93,18 @@ void add_line(std::string& line, std::vector<double>& values) {
   const std::string_view lead(first, std::find_if(first, line.end(), is_separator));
   const std::size_t before = values.size();
   // Stars that fill a line are a rule; beside numbers they are a value that overflowed.
-  const bool overflowed = lead.starts_with("***") && before > 0 &&
-                          std::ranges::any_of(line, is_digit) &&
+  const bool overflowed = lead.starts_with("***") && std::ranges::any_of(line, is_digit) &&
                           line.find_first_not_of("*0123456789.+-eEdD \t,") == std::string::npos;
   if (!overflowed && (lead.empty() || !add_field(lead, values))) return;
   values.resize(before);
   settle_commas(line);
-  for (auto start = first; start != line.end();) {
+  for (auto start = std::ranges::find_if_not(line, is_separator); start != line.end();) {
     const auto end = std::find_if(start, line.end(), is_separator);
     const std::string_view field(start, end);
     if (!add_field(field, values)) {
       // Before the data, a line such as "128 x 128 cells" is a header too.
-      if (before == 0) return values.clear();
       const bool overflow = field.find("***") != std::string_view::npos;
+      if (before == 0 && !overflow) return values.clear();
       throw InputError(fmt::format("\"{}\" is not a number{}", shorten(printable(field), 40),
                                    overflow ? ": a value overflowed its Fortran format" : ""));
     }
@@ -125,22 +143,33 @@ std::optional<double> parse_number(std::string_view text) {
   return *stop == '\0' ? std::optional(value) : std::nullopt;
 }
 
-std::vector<double> parse_numbers(std::string_view text) {
+NumberTable parse_numbers(std::string_view text) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  std::vector<double> values;
+  NumberTable table;
+  auto& values = table.values;
+  bool every_line_is_one_decimal = true;
   std::string line;
   for (std::size_t number = 1; !text.empty(); ++number) {
     const auto* end = std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; });
     line.assign(text.begin(), end);
     text.remove_prefix(line.size());
     text.remove_prefix(std::min<std::size_t>(text.size(), text.starts_with("\r\n") ? 2 : 1));
+    const std::size_t before = values.size();
     try {
       add_line(line, values);
     } catch (const InputError& error) {
       throw InputError(fmt::format("line {}: {}", number, error.what()));
     }
+    const std::size_t width = values.size() - before;
+    if (width == 0) continue;
+    table.columns = before == 0 || width == table.columns ? width : 0;
+    const auto comma = line.find(',');
+    every_line_is_one_decimal &= width == 2 && comma != std::string::npos &&
+                                 is_digit(line[comma + 1]) &&
+                                 line.find_first_of(".([n") == std::string::npos;
   }
-  return values;
+  if (!values.empty() && every_line_is_one_decimal) refuse_commas();
+  return table;
 }
 
 }  // namespace kerf

@@ -81,12 +81,20 @@ Sweep parse_sweep(const ConfigNode& entry, const SuiteSource& suite) {
 }
 
 /// Sets errno if not.
-bool can_run(const fs::path& program, const fs::path& folder) {
-  if (program.has_parent_path()) return access((folder / program).c_str(), X_OK) == 0;
-  const char* path = std::getenv("PATH");
+bool can_run(const Command& command) {
+  const auto runnable = [&](const fs::path& file) {
+    if (access((command.folder / file).c_str(), X_OK) != 0) return false;
+    const bool folder = fs::is_directory(command.folder / file);
+    errno = EISDIR;
+    return !folder;
+  };
+  const fs::path program = command.arguments.front();
+  if (program.has_parent_path()) return runnable(program);
+  const auto own = command.environment.find("PATH");
+  const char* path = own != command.environment.end() ? own->second.c_str() : std::getenv("PATH");
   std::istringstream folders(path != nullptr ? path : "/bin:/usr/bin");
   for (std::string entry; std::getline(folders, entry, ':');) {
-    if (access((folder / entry / program).c_str(), X_OK) == 0) return true;
+    if (runnable(entry / program)) return true;
   }
   return false;
 }
@@ -94,7 +102,7 @@ bool can_run(const fs::path& program, const fs::path& folder) {
 Task command_task(const std::string& name, const std::string& variant, const std::string& precision,
                   std::string place, Command command) {
   const fs::path program = command.arguments.front();
-  if (!can_run(program, command.folder)) {
+  if (!can_run(command)) {
     throw InputError(fmt::format(
         "{}: cannot run {}: {}{}", place, printable(program.string()), std::strerror(errno),
         command.folder.empty() ? "" : "\n  hint: a command runs in its config's folder"));

@@ -45,8 +45,6 @@ class Profiler {
           });
     });
     std::erase_if(tasks, [&](const Task* task) { return failed_.contains(task->planned.id); });
-    auto adopted = tasks;
-    std::erase_if(adopted, [](const Task* task) { return !task->planned.adopted(); });
     for (const auto& file : files) {
       const auto trace = read(file);
       const SuiteTrace cases(trace);
@@ -57,10 +55,6 @@ class Profiler {
       });
     }
     if (explained_) return;
-    for (const auto* task : adopted) {
-      auto& result = ledger_[task->planned.id];
-      if (result.timeline && result.timeline->busy_ns == 0) result.processor = Processor::cpu;
-    }
     for (const auto* task : tasks) note_failure(task->planned.id, "nothing of it was recorded");
   }
 
@@ -96,6 +90,7 @@ class Profiler {
         fmt::format("{} could not be {}: {}", what, counting_ ? "counted" : "traced", why));
   }
 
+  [[nodiscard]] bool had_problems() const { return explained_; }
   [[nodiscard]] const std::string& pass_name() const { return pass_name_; }
 
  private:
@@ -158,6 +153,11 @@ void profile_pass(Executor& executor, Tasks tasks, CaptureMode mode) {
       profiler.note_failure(task.planned.id, error.what());
     }
   });
+  for (auto& result : ledger.report().cases) {
+    if (result.processor != Processor::unknown || !result.kernels) continue;
+    const bool busy = result.timeline && result.timeline->busy_ns > 0;
+    if (busy || !profiler.had_problems()) result.processor = busy ? Processor::gpu : Processor::cpu;
+  }
   ledger.update_shares();
 }
 

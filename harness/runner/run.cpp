@@ -121,9 +121,10 @@ void Run::count(const Only& only) {
 void Run::measure_ceilings() {
   auto& ledger = state_->ledger();
   const auto used_gpu = [](const CaseResult& result) {
-    return result.processor == Processor::gpu && result.time_ns;
+    return result.processor != Processor::cpu && result.time_ns;
   };
-  if (report().ceilings || std::ranges::none_of(report().cases, used_gpu)) return;
+  if (report().ceilings || !report().machine.gpu || std::ranges::none_of(report().cases, used_gpu))
+    return;
   try {
     ledger.report().ceilings = kerf::measure_ceilings(
         SuiteProgram(std::nullopt, state_->options().timeout_s), state_->new_plan(Pass::time),
@@ -141,13 +142,16 @@ void Run::resume(const RunReport& earlier, const std::string& name) {
   };
   if (place(earlier) != place(report()))
     throw InputError(name + ": it was run with another --shard");
-  for (const auto& result : earlier.cases) {
-    if (ledger.has(result.id)) continue;
-    throw InputError(
-        fmt::format("{}: its case {} is not in this run\n  hint: repeat the command that began it",
-                    name, printable(result.id)));
+  if (earlier.plan_digest != report().plan_digest) {
+    throw InputError(name +
+                     ": it is of other cases, or another build, than this run\n  hint: repeat the "
+                     "command that began it");
   }
   state_->meet_machine();
+  if (earlier.machine.gpu && !report().machine.gpu) {
+    throw InputError(fmt::format("{}: it was measured on {}, and there is no GPU here", name,
+                                 printable(earlier.machine.gpu->name)));
+  }
   require_same_setting(earlier, name, report(), "this run");
   ledger.report().created = earlier.created;
   ledger.report().ceilings = earlier.ceilings;
@@ -155,11 +159,16 @@ void Run::resume(const RunReport& earlier, const std::string& name) {
   for (const auto& trace : earlier.traces)
     ledger.add_trace(std::filesystem::path(name).parent_path() / trace);
   for (const auto& result : earlier.cases) {
-    if (result.skip_cause != SkipCause::no_gpu) ledger.adopt(result);
+    if (result.skip_cause != SkipCause::no_gpu && ledger.has(result.id)) ledger.adopt(result);
   }
 }
 
-void Run::save_to(const std::filesystem::path& path) { state_->ledger().save_to(path); }
+void Run::save_to(const std::filesystem::path& path) {
+  refuse_to_overwrite(path, state_->inputs());
+  state_->ledger().save_to(path);
+}
+
+bool Run::has_results() const { return state_->ledger().has_results(); }
 
 void Run::save(bool complete) {
   state_->ledger().report().complete = complete;

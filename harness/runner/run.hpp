@@ -63,11 +63,13 @@ class Run {
 
   /// Takes over the results of an earlier, unfinished run of the same cases. Throws InputError.
   void resume(const RunReport& earlier, const std::string& name);
-  /// From now on, keeps `path` up to date with the cases that have a result.
+  /// From now on, keeps `path` up to date with the cases that have a result. Throws InputError if
+  /// it is one of the run's own inputs.
   void save_to(const std::filesystem::path& path);
   /// Saves now. A report is `complete` once no pass remains.
   void save(bool complete);
 
+  [[nodiscard]] bool has_results() const;
   [[nodiscard]] const RunReport& report() const;
 
  private:

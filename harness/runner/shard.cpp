@@ -54,7 +54,7 @@ void require_one_of_each(const std::vector<RunReport>& shards, const std::vector
     const auto& shard = shards[i].shard;
     if (!shard) throw InputError(name + ": not a shard: it was run without --shard");
     const auto& first = *shards.front().shard;
-    if (shard->count != first.count || shard->all_cases != first.all_cases) {
+    if (shard->count != first.count || shards[i].plan_digest != shards.front().plan_digest) {
       throw InputError(
           fmt::format("{}: a shard of another run than {}", name, files.front().string()));
     }
@@ -108,6 +108,14 @@ void require_same_setting(const RunReport& report, const std::string& name, cons
   if (report.machine.gpu && other.machine.gpu && gpu_of(report) != gpu_of(other)) {
     throw InputError(fmt::format("{} was measured on {}, and {} on {}", name, gpu_of(report),
                                  other_name, gpu_of(other)));
+  }
+  const bool used_cpu =
+      std::ranges::count(report.cases, Processor::cpu, &CaseResult::processor) > 0;
+  if (used_cpu && report.machine.cpu && other.machine.cpu &&
+      report.machine.cpu != other.machine.cpu) {
+    throw InputError(fmt::format("{} has cases timed on {}, and {} ran on {}", name,
+                                 printable(*report.machine.cpu), other_name,
+                                 printable(*other.machine.cpu)));
   }
   if (report.commit != other.commit) {
     throw InputError(fmt::format("{} is of commit {}, and {} of {}", name,

@@ -29,7 +29,8 @@ RunReport merge_shards(const std::vector<std::filesystem::path>& files,
 std::string path_from_report(const std::filesystem::path& file,
                              const std::filesystem::path& report);
 
-/// Throws InputError unless the two were measured on one model of GPU, at one commit.
+/// Throws InputError unless the two were measured on one model of GPU, at one commit; and on one
+/// model of CPU, if `report` has cases that used it.
 void require_same_setting(const RunReport& report, const std::string& name, const RunReport& other,
                           const std::string& other_name);
 

@@ -44,11 +44,12 @@ SuiteProgram::SuiteProgram(const std::optional<std::filesystem::path>& path, dou
 
 void SuiteProgram::run(protocol::Plan plan, const std::map<std::string, std::string>& environment,
                        const SuiteListener& listener) const {
+  bool started_once = false;
   do {
     bool ready = false;
     std::size_t finished = 0;
     bool stopped_itself = false;
-    auto options = start_options(path_, plan, timeout_s_);
+    auto options = start_options(path_, plan, timeout_s_ + plan.max_time_s);
     options.environment = environment;
     options.on_idle = listener.on_idle;
     options.on_message = [&](std::string_view line) {
@@ -65,10 +66,11 @@ void SuiteProgram::run(protocol::Plan plan, const std::map<std::string, std::str
       }
     };
     const auto result = run_child(options);
-    if (!ready) {
-      throw InputError(
-          fmt::format("{}: before its first case, it {}", path_.string(), account_of(result)));
+    if (!ready && !started_once) {
+      throw InputError(fmt::format("{}: before its first case, it {}", path_.filename().string(),
+                                   account_of(result)));
     }
+    started_once = true;
     if (finished < plan.cases.size() && !stopped_itself) {
       listener.on_outcome(
           {plan.cases[finished++].id, Status::failed, "the suite " + account_of(result)});

@@ -27,7 +27,7 @@ class SuiteProgram {
   [[nodiscard]] const protocol::SuiteSpec& spec() const { return spec_; }
 
   /// Gives each case of the plan an outcome. After a fault, that case's is a failure and a new
-  /// process takes over at the next. Throws InputError if a process ends before it is ready.
+  /// process takes over at the next. Throws InputError if the first ends before it is ready.
   void run(protocol::Plan plan, const std::map<std::string, std::string>& environment,
            const SuiteListener& listener) const;
 

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "harness/runner/child.hpp"
 #include "reports/error.hpp"
 #include "reports/files.hpp"
 #include "reports/report_file.hpp"
@@ -18,6 +17,7 @@ namespace fs = std::filesystem;
 namespace {
 
 void require_writable(const fs::path& file) {
+  if (file.empty()) throw InputError("the report's name is empty");
   const auto folder = fs::absolute(file).parent_path();
   if (fs::is_directory(file))
     throw InputError(file.string() + ": a folder, where a file's name is needed");
@@ -61,11 +61,11 @@ WholeRun::WholeRun(WholeRunOptions options, Run::Progress progress) : options_(s
                    progress(stage_, id);
                  });
     if (earlier) run_->resume(*earlier, *options_.resume);
+    run_->save_to(path_);
   } catch (...) {
     remove_empty_folders();
     throw;
   }
-  run_->save_to(path_);
 }
 
 WholeRun::~WholeRun() { remove_empty_folders(); }
@@ -121,7 +121,7 @@ void WholeRun::run_passes() {
 void WholeRun::measure() {
   try {
     run_passes();
-  } catch (const Interrupted&) {
+  } catch (...) {
     run_->save(false);
     throw;
   }

@@ -31,9 +31,10 @@ class WholeRun {
   WholeRun(const WholeRun&) = delete;
   ~WholeRun();
 
-  /// Throws InputError, and Interrupted once what finished is saved.
+  /// Throws InputError or Interrupted, once what finished is saved.
   void measure();
 
+  [[nodiscard]] bool has_results() const { return run_->has_results(); }
   [[nodiscard]] const RunReport& report() const { return run_->report(); }
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 

@@ -91,3 +91,46 @@ def test_a_file_left_by_an_earlier_run_is_neither_taken_nor_lost():
 def test_a_mistake_is_refused_before_any_work(entry, message):
     Path("c.json").write_text(json.dumps({"cases": [{"name": "solver", **entry}]}))
     assert message in kerf("run", "c.json", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("pattern", "output", "milliseconds"),
+    [
+        ("took ([0-9.]+) ms", "took 900 ms\rtook 7 ms, took 5 ms\ndone", 5),
+        ("([0-9.]+) ms", "took 1.5e-03 ms", 1.5e-3),
+        ("time ([0-9.]+)", "time 1.5E+03", 1500),
+        ("^64,([0-9.]+),", "64,2.5,7", 2.5),
+        ("([0-9.]+) ms", "took 1,250.5 ms", None),
+    ],
+)
+def test_a_printed_time_is_the_whole_of_the_last_number(pattern, output, milliseconds):
+    entry = python(f"print({output!r})", time={"printed": pattern, "unit": "ms"})
+    (case,) = run(entry, status=0 if milliseconds else 1)
+    if milliseconds:
+        assert case["time_ns"]["median"] == pytest.approx(milliseconds * 1e6)
+    else:
+        assert '"1,250.5" is not a positive number' in case["reason"]
+
+
+def test_a_commands_own_environment_wins_and_finds_its_program():
+    Path("tools").mkdir()
+    Path("tools/mine").write_text('#!/bin/sh\necho "$CUDA_VISIBLE_DEVICES" > seen')
+    Path("tools/mine").chmod(0o755)
+    entry = {
+        "name": "a",
+        "command": ["mine"],
+        "env": {"PATH": "tools", "CUDA_VISIBLE_DEVICES": "7"},
+    }
+    Path("c.json").write_text(json.dumps({"cases": [entry]}))
+    kerf("run", "c.json", "--device", "cpu", "--processes", 1)
+    assert Path("seen").read_text() == "7\n"
+
+
+def test_a_report_neither_replaces_an_input_nor_takes_in_another_program():
+    Path("in.nml").write_text("precious")
+    refusal = kerf("run", "--json", "in.nml", "--", "cat", "in.nml", status=2)
+    assert "this is an input" in refusal.stderr
+    assert Path("in.nml").read_text() == "precious"
+    kerf("run", "--processes", 1, "--json", "r.json", "--", "echo", "a")
+    refusal = kerf("run", "--resume", "r.json", "--", "echo", "b", status=2)
+    assert "it is of other cases" in refusal.stderr

@@ -32,6 +32,7 @@ def test_a_spin_is_timed_whole_however_it_is_launched():
 def test_a_short_kernel_on_a_stream_that_is_not_joined_is_not_missed():
     for case in run({"workload": "spin", "params": {"ns": 10_000}}, "--no-trace").values():
         assert case["time_ns"]["median"] > 10_000, case["id"]
+        assert case["conditions"]["unjoined_stream"] == (case["variant"] == "unjoined_stream")
 
 
 def test_gpu_faults_fail_their_own_case_and_copies_are_counted_by_direction():

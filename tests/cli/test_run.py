@@ -87,7 +87,7 @@ def test_resuming_other_cases_is_refused_and_loses_nothing():
     kerf("run", *FAULTY, "--processes", 1, "--json", "r.json")
     before = Path("r.json").read_text()
     refusal = kerf("run", *FAULTY, "--param", "n=5", "--resume", "r.json", status=2)
-    assert "its case thirds/cpu/fp32 is not in this run" in refusal.stderr
+    assert "it is of other cases" in refusal.stderr
     assert Path("r.json").read_text() == before
 
 
@@ -167,3 +167,23 @@ def test_a_google_benchmark_file_becomes_a_suite_by_linking_alone():
     assert cases["BM_Broken"]["reason"] == "no input"
     alone = subprocess.run([BIN / "adopted-suite", "--benchmark_list_tests"], capture_output=True)
     assert alone.stdout.decode().split() == list(cases)
+
+
+def test_a_gpu_run_is_not_resumed_without_the_gpu():
+    options = [*FAULTY, "--device", "cpu", "--resume", "r.json"]
+    kerf("run", *options, "--processes", 1)
+    report = json.loads(Path("r.json").read_text())
+    report["machine"]["gpu"] = {"name": "H100"}
+    Path("r.json").write_text(json.dumps(report))
+    assert "measured on H100, and there is no GPU here" in kerf("run", *options, status=2).stderr
+
+
+def test_a_suite_that_stops_starting_leaves_what_finished():
+    Path("flaky").write_text(
+        f'#!/bin/sh\necho >> runs\n[ $(wc -l < runs) -le 3 ] && exec {BIN}/faulty-suite "$@"'
+    )
+    Path("flaky").chmod(0o755)
+    error = kerf("run", "--suite", "flaky", "--json", "r.json", status=2).stderr
+    assert "--resume r.json" in error and "before its first case, it exited with 1" in error
+    cases = parse_report(Path("r.json").read_text())["cases"]
+    assert [len(case["time_ns"]["process_medians"]) for case in cases] == [1, 1]

@@ -51,14 +51,17 @@ TEST(NumberText, EachWayOfWritingTheSameNumbersGivesThem) {
            "*****\n(1.5,-2)\nstep 2\n0.003 ! last\n",
            "[[ 1.5 -2. ]\n [ 0.003]]",
            "1.5-2.000 0.003",
+           "1.5,-2,0.003;",
+           "[1.5,-2;0.003]",
+           "1.5,-2,,\n0.003,,,",
        }) {
-    EXPECT_EQ(parse_numbers(text), (Values{1.5, -2, 0.003})) << text;
+    EXPECT_EQ(parse_numbers(text).values, (Values{1.5, -2, 0.003})) << text;
   }
 }
 
 TEST(NumberText, ReadsFortranRepeatsAndValuesThatAreNotFinite) {
-  EXPECT_EQ(parse_numbers("2*0.5, 7"), (Values{0.5, 0.5, 7}));
-  const auto values = parse_numbers("NaN -Infinity +Inf 1e999 1e-999");
+  EXPECT_EQ(parse_numbers("2*0.5, 7").values, (Values{0.5, 0.5, 7}));
+  const auto values = parse_numbers("NaN -Infinity +Inf 1e999 1e-999").values;
   ASSERT_EQ(values.size(), 5U);
   EXPECT_TRUE(std::isnan(values[0]));
   EXPECT_EQ(Values(values.begin() + 1, values.end()), (Values{-INFINITY, INFINITY, INFINITY, 0}));
@@ -70,7 +73,17 @@ TEST(NumberText, WhatIsInDoubtIsRefusedWithItsLine) {
                 .find("line 2: \"******\" is not a number: a value overflowed"),
             std::string::npos);
   EXPECT_NE(refusal("1,5 2,5\n").find("decimal commas"), std::string::npos);
+  EXPECT_NE(refusal("1,5\n2,25\n").find("decimal commas"), std::string::npos);
+  EXPECT_NE(refusal("1.0 *****\n").find("overflowed"), std::string::npos);
   EXPECT_EQ(refusal("only words\n"), "out: no line holds numbers alone");
+}
+
+TEST(AnswerFile, TextKeepsItsShapeAndItsEmptyFields) {
+  const auto answer = read("a,b,c\n1.0,,3.0\n,5.0,6.0\n");
+  EXPECT_EQ(answer.shape, "(2, 3)");
+  EXPECT_TRUE(std::isnan(answer.values[1]) && std::isnan(answer.values[3]));
+  EXPECT_EQ(answer.values[4], 5);
+  EXPECT_FALSE(read("1\n2\n").shape);
 }
 
 TEST(AnswerFile, ReadsRawFloatsAndNpy) {

@@ -15,10 +15,12 @@ Timing process(double median_ns) {
 
 /// One case on a GPU with 50 MB of L2, which does 1 flop, and moves 1 byte or from L2 4, each ns.
 Ledger one_case(const std::string& cache = "hot") {
-  return {{.machine = {.gpu = Gpu{.l2_bytes = 50'000'000}},
-           .ceilings =
-               Ceilings{.fp64_flops_per_s = 1e9, .memory_bytes_per_s = 1e9, .l2_bytes_per_s = 4e9}},
-          {{.planned = {.id = "a", .precision = "fp64", .params = {{"cache", {cache}}}}}}};
+  return {
+      {.machine = {.gpu = Gpu{.l2_bytes = 50'000'000}},
+       .ceilings =
+           Ceilings{.fp64_flops_per_s = 1e9, .memory_bytes_per_s = 1e9, .l2_bytes_per_s = 4e9}},
+      {{.planned = {
+            .id = "a", .variant = "plain", .precision = "fp64", .params = {{"cache", {cache}}}}}}};
 }
 
 Throughput throughput_of(Ledger ledger, double bytes) {

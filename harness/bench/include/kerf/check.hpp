@@ -18,11 +18,11 @@ struct Check {
 };
 
 /// The largest absolute difference between a sequence and a function of its index, or a second
-/// sequence. NaN if either holds one, or their lengths differ.
+/// sequence. NaN if either holds one, is empty, or their lengths differ.
 template <class Actual, class Expected>
 double max_error(const Actual& actual, const Expected& expected) {
   if constexpr (std::invocable<const Expected&, std::size_t>) {
-    double largest = 0;
+    double largest = std::size(actual) == 0 ? std::numeric_limits<double>::quiet_NaN() : 0;
     for (std::size_t i = 0; i < std::size(actual); ++i) {
       const double error =
           std::abs(static_cast<double>(actual[i]) - static_cast<double>(expected(i)));
