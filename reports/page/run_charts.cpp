@@ -152,6 +152,10 @@ std::vector<Chart> time_charts(const RunReport& report) {
   Numbering colours;
   for (const auto& [title, cases] : problems) {
     const auto swept = swept_parameters(cases);
+    const auto is_first_variant = [&first = cases.front()->variant](const CaseResult* result) {
+      return result->variant == first;
+    };
+    if (swept.empty() && std::ranges::all_of(cases, is_first_variant)) continue;
     charts.push_back(swept.empty() ? variant_chart(cases) : size_chart(cases, swept, colours));
     charts.back().title = title;
   }
@@ -181,6 +185,14 @@ std::optional<Chart> roofline(const RunReport& report) {
       left = std::min(left, point.x);
       right = std::max(right, point.x);
     }
+  }
+  if (const double l2 = ceilings->l2_bytes_per_s; l2 > bandwidth) {
+    const double peak = std::max(ceilings->fp64_flops_per_s, ceilings->fp32_flops_per_s);
+    left = std::min(left, peak / l2);
+    chart.series.push_back({.name = "L2, " + format_si(l2, "B/s"),
+                            .style = "guide",
+                            .dash = 2,
+                            .points = {{left, left * l2}, {peak / l2, peak}}});
   }
   for (const auto& [precision, peak] : {std::pair("fp64", ceilings->fp64_flops_per_s),
                                         std::pair("fp32", ceilings->fp32_flops_per_s)}) {

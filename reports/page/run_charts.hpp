@@ -9,7 +9,7 @@
 namespace kerf {
 
 /// One chart for each workload and problem: time against the parameter that the run swept, or, if
-/// it swept none, the times of the variants side by side.
+/// it swept none, the times of its variants side by side if there are several.
 std::vector<Chart> time_charts(const RunReport& report);
 
 /// Empty without measured ceilings, or without any case whose flops and bytes are known.

@@ -61,7 +61,9 @@ std::optional<Bound> ceiling_bound(const CaseResult& result,
       const auto work = counted_work(kernel).value_or(CountedWork{});
       fp32_s += work.fp32_flops / ceilings->fp32_flops_per_s;
       fp64_s += work.fp64_flops / ceilings->fp64_flops_per_s;
-      memory_s += work.dram_bytes / ceilings->memory_bytes_per_s;
+      // A counted launch can find L2 colder than a timed one does, and so overstate its traffic.
+      if (declared.fits_in_l2.value_or(false)) continue;
+      memory_s += std::min(work.dram_bytes / ceilings->memory_bytes_per_s, work.kernel_ns * 1e-9);
     }
     const double time_s = result.time_ns->median * 1e-9;
     arithmetic = std::max({arithmetic, fp32_s / time_s, fp64_s / time_s});
@@ -86,7 +88,7 @@ std::optional<CountedWork> counted_work(const KernelSummary& kernel) {
 }
 
 std::optional<Bound> bound_of(const CaseResult& result, const std::optional<Ceilings>& ceilings) {
-  if (result.processor == Processor::cpu || !result.time_ns || result.time_ns->median <= 0) {
+  if (result.processor != Processor::gpu || !result.time_ns || result.time_ns->median <= 0) {
     return std::nullopt;
   }
   const auto ceiling = ceiling_bound(result, ceilings);

@@ -20,7 +20,7 @@ std::string range_of(const std::set<std::int64_t>& values) {
 
 std::string describe_setup(const RunReport& report) {
   const Machine& machine = report.machine;
-  const auto on_cpu = [](const CaseResult& result) { return result.processor == Processor::cpu; };
+  const auto on_cpu = [](const CaseResult& result) { return result.processor != Processor::gpu; };
   std::vector<std::string> parts;
   if (machine.gpu) parts.push_back(machine.gpu->name);
   if (machine.gpu && machine.driver) parts.push_back("driver " + *machine.driver);

@@ -10,7 +10,8 @@ namespace {
 
 std::string device_of(const RunReport& report, Processor processor) {
   if (processor == Processor::cpu) return "CPU " + report.machine.cpu.value_or("of unknown model");
-  return report.machine.gpu ? report.machine.gpu->name : "no GPU";
+  if (!report.machine.gpu) return "no GPU";
+  return report.machine.gpu->name + (processor == Processor::gpu ? "" : " or its host's CPU");
 }
 
 /// A row takes a case from another report, as from a second shard, only if both were made alike.

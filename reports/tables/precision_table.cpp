@@ -114,8 +114,9 @@ class TableBuilder {
     store("device", Align::left, &PrecisionRow::device);
     append(result_.table, {"Case"}, cells([&](const PrecisionRow& row) {
              const CaseResult& any = *row.cases.begin()->second;
-             const bool says_cpu = any.variant == "cpu" || rows_.compares_devices;
-             return row.name + (any.processor == Processor::cpu && !says_cpu ? " (CPU)" : "");
+             if (any.processor == Processor::gpu || any.variant == "cpu" || rows_.compares_devices)
+               return row.name;
+             return row.name + (any.processor == Processor::cpu ? " (CPU)" : " (CPU or GPU)");
            }));
     if (rows_.compares_devices) append(result_.table, {"Device"}, cells(&PrecisionRow::device));
     result_.key_columns = result_.table.columns.size();

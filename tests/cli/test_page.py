@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from made_up import HOSTILE, accuracy, case, event, slow_host_events, write_run, write_trace
-from support import kerf
+from support import FIXTURES, kerf
 
 NEXT_FRAME = "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))"
 IDLE_ROW_COLOUR = """
@@ -142,6 +142,7 @@ def test_a_run_has_its_table_sizes_roofline_kernels_and_transfers(open_page):
     }
     cases = [case("fp64", 2, params={"n": 64}, **profile), case("fp64", 1, params={"n": 32})]
     cases += [case("fp32", 1, params={"n": 64}, accuracy=accuracy(3e-7)), case("fp32", 1, HOSTILE)]
+    cases += [case("fp32", 2, HOSTILE, variant=HOSTILE)]
     page = open_page(write_run("r.json", cases))
     page.find_element("tag name", "summary").click()
     for shown in ["2.00x", "3.0e-07", "5.00 GB/s", f"{HOSTILE} 2 2.00 ms"]:
@@ -170,6 +171,12 @@ def test_a_history_shows_the_trend(open_page):
     kerf("history", "runs", "--json", "h.json", status=None)
     (trend,) = charts_of(open_page("h.json"))
     assert [round(point["y"] / 1e6) for point in trend["level"]] == [1] * 4 + [2] * 4
+
+
+def test_stored_reports_of_every_kind_open(open_page):
+    reports = sorted(FIXTURES.glob("v*/*.json"))
+    page = open_page(*reports, *FIXTURES.glob("v*/*.kerf"))
+    assert len(page.find_elements("tag name", "h1")) > len(reports) > 0
 
 
 def test_a_page_names_nothing_to_load_and_replaces_no_input():

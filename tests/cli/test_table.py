@@ -100,6 +100,18 @@ def test_the_bound_is_where_the_untraced_time_went(seen, shares, bound, share):
     assert (row["fp64_bound"], float(row["fp64_bound_share"])) == (bound, pytest.approx(share))
 
 
+@pytest.mark.parametrize("fits_in_l2, share", [(True, 0.2), (False, 0.5)])
+def test_counted_traffic_is_believed_only_as_far_as_memory_could_carry_it(fits_in_l2, share):
+    counters = {"fp32_flops": 0, "fp64_flops": 0, "dram_read_bytes": 60e9, "dram_write_bytes": 0}
+    profile = {
+        "timeline": timeline(10),
+        "throughput": {"memory_share": 0.2, "fits_in_l2": fits_in_l2},
+        "kernels": [{"count": 1, "time_ns": 5 * 10**6, "counters": counters}],
+    }
+    (row,) = rows(write_run("r.json", [case("fp64", 10, **profile)]))
+    assert float(row["fp64_bound_share"]) == pytest.approx(share)
+
+
 def test_another_precision_gets_its_own_columns():
     (row,) = rows(write_run("r.json", [*pair(), case("tf32", 1, accuracy=accuracy(5e-4))]))
     assert (row["tf32_speedup"], row["tf32_error_relative_l2"]) == ("4", "0.0005")
@@ -127,6 +139,9 @@ def test_a_cpu_time_cannot_pass_for_a_gpus():
     report = write_run("r.json", [case("fp64", 4, variant="omp", processor="cpu")])
     assert "heat/omp (CPU)" in kerf("table", report).stdout
     assert rows(report)[0]["device"].startswith("CPU")
+    report = write_run("r.json", [case("fp64", 4, variant="command", processor="unknown")])
+    assert "heat/command (CPU or GPU)" in kerf("table", report).stdout
+    assert rows(report)[0]["device"] == "H100 or its host's CPU"
 
 
 def test_a_narrow_terminal_gets_blocks_with_nothing_cut():
