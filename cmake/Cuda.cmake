@@ -1,6 +1,8 @@
 # Enables CUDA where a toolkit is found, and sets KERF_WITH_CUDA.
 
 include(CheckLanguage)
+include(${CMAKE_CURRENT_LIST_DIR}/CudaSupport.cmake)
+
 if(NOT DEFINED KERF_WITH_CUDA OR KERF_WITH_CUDA)
   check_language(CUDA)
 endif()
@@ -26,7 +28,5 @@ if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
 endif()
 
 enable_language(CUDA)
-# CMake 3.25.1 does not know that nvcc has C++20.
-set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
-find_package(CUDAToolkit 12.6 REQUIRED)
+kerf_find_cuda_toolkit(12.6)
 message(STATUS "kerf: CUDA ${CUDAToolkit_VERSION} for sm_${CMAKE_CUDA_ARCHITECTURES}")

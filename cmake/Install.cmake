@@ -18,7 +18,7 @@ install(EXPORT kerf NAMESPACE kerf:: FILE kerf-targets.cmake DESTINATION lib/cma
 configure_file(cmake/kerf-config.cmake.in package/kerf-config.cmake @ONLY)
 write_basic_package_version_file(package/kerf-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/package/kerf-config.cmake
-              ${PROJECT_BINARY_DIR}/package/kerf-config-version.cmake cmake/FastMath.cmake
+              ${PROJECT_BINARY_DIR}/package/kerf-config-version.cmake cmake/CudaSupport.cmake
         DESTINATION lib/cmake/kerf)
 
 install(DIRECTORY configs examples reports/schema DESTINATION share/kerf USE_SOURCE_PERMISSIONS)

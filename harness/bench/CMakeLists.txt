@@ -4,7 +4,6 @@ target_include_directories(kerf_bench PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_compile_features(kerf_bench PUBLIC cxx_std_20)
 target_compile_definitions(kerf_bench PUBLIC KERF_WITH_CUDA=$<BOOL:${KERF_WITH_CUDA}>)
-include(${kerf_SOURCE_DIR}/cmake/FastMath.cmake)
 kerf_watch_for_fast_math(kerf_bench)
 # CMake 3.25 does not pass cxx_std_20 on to .cu files. nvcc 13.0 warns falsely (445) of the unused
 # parameter of a lambda such as []<class T>(Case&).
