@@ -1,6 +1,7 @@
 #include "reports/comparison_summary.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <functional>

@@ -1,6 +1,7 @@
 #include "reports/json.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace kerf {
 

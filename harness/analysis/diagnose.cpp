@@ -1,6 +1,6 @@
 #include "harness/analysis/diagnose.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/analysis/analysis.hpp"
 #include "harness/analysis/inputs.hpp"

@@ -1,6 +1,6 @@
 #include "harness/analysis/host_findings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <tuple>
 

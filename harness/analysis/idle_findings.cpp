@@ -1,6 +1,6 @@
 #include "harness/analysis/idle_findings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/analysis/transfers.hpp"
 #include "reports/format.hpp"

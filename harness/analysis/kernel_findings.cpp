@@ -1,6 +1,6 @@
 #include "harness/analysis/kernel_findings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/analysis/kernels.hpp"
 #include "reports/format.hpp"

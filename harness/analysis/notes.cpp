@@ -1,6 +1,6 @@
 #include "harness/analysis/notes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 #include <set>

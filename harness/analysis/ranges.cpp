@@ -1,6 +1,6 @@
 #include "harness/analysis/ranges.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unordered_map>
 

@@ -1,6 +1,6 @@
 #include "harness/analysis/ranks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/analysis/finding_context.hpp"
 #include "harness/analysis/kernels.hpp"

@@ -1,6 +1,6 @@
 #include "harness/analysis/timeline.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/analysis/idle_findings.hpp"
 #include "harness/analysis/kernels.hpp"

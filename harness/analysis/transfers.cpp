@@ -1,6 +1,6 @@
 #include "harness/analysis/transfers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 

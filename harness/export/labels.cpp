@@ -1,6 +1,6 @@
 #include "harness/export/labels.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

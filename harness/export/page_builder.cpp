@@ -1,6 +1,6 @@
 #include "harness/export/page_builder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/export/view.hpp"
 #include "harness/trace/import/read_trace.hpp"

@@ -1,6 +1,7 @@
 #include "harness/gate/compare.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

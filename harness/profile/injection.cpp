@@ -1,6 +1,6 @@
 #include "harness/profile/injection.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <regex.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "harness/profile/job.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <sstream>

@@ -1,6 +1,7 @@
 #include "reports/page/run_charts.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,7 @@
 #include "reports/tables/method.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "reports/tables/precision_rows.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

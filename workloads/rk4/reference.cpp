@@ -1,6 +1,6 @@
 #include "workloads/rk4/reference.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "harness/trace/import/input.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "harness/trace/import/kineto_records.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

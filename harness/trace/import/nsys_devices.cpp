@@ -1,6 +1,6 @@
 #include "harness/trace/import/nsys_devices.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/trace/import/trace_builder.hpp"
 

@@ -1,6 +1,6 @@
 #include "harness/trace/import/read_trace.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "harness/trace/import/trace_builder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
