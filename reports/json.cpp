@@ -25,7 +25,8 @@ std::size_t enum_index(const Json& json, std::initializer_list<std::string_view>
   const auto name = json.get<std::string>();
   const auto* found = std::find(names.begin(), names.end(), name);
   if (found == names.end()) {
-    throw InputError(fmt::format("{} is not one of {}", json.dump(), fmt::join(names, ", ")));
+    throw InputError(fmt::format("{} is not one of {}", json.dump(),
+                                 fmt::join(names.begin(), names.end(), ", ")));
   }
   return found - names.begin();
 }
