@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "harness/cli/commands.hpp"
+#include "harness/cli/report_of.hpp"
 #include "reports/error.hpp"
 #include "reports/files.hpp"
 #include "reports/report_file.hpp"
@@ -42,7 +43,8 @@ Action table_command(CLI::App& command) {
   const auto options = std::make_shared<TableOptions>();
   command.description("Set FP32 against FP64, and one device against another");
   command.footer("Example: kerf table h100.json rtx4090.json --format latex -o table.tex");
-  command.add_option("REPORT", options->reports, "Reports of `kerf run`")->required();
+  command.add_option("REPORT", options->reports, "Reports of `kerf run`, or their folders")
+      ->required();
   command.add_option("--format", options->format, "The form of the table")
       ->check(CLI::IsMember({"text", "markdown", "csv", "latex"}))
       ->capture_default_str();
@@ -54,6 +56,7 @@ Action table_command(CLI::App& command) {
       ->capture_default_str();
   command.add_option("--width", options->width, "Columns of text; by default the terminal's");
   return [options] {
+    for (auto& path : options->reports) path = report_of(path);
     refuse_to_overwrite(options->output, options->reports);
     std::vector<NamedReport> reports;
     for (const auto& path : options->reports) {

@@ -3,11 +3,19 @@
 #include <algorithm>
 #include <array>
 
+#include "reports/tensor_cores.hpp"
+
 namespace kerf {
 namespace {
 
 /// Kernels below this share of both ceilings are limited by neither.
 constexpr double kFarFromCeiling = 0.1;
+/// From this share on, a ceiling is the bound whatever else was left unmeasured.
+constexpr double kNearCeiling = 0.5;
+/// Counters speak for a case if the counted kernels take this share of its kernels' time.
+constexpr double kMostlyCounted = 0.9;
+/// More GPU work than this many times the case's time cannot have lain inside that time.
+constexpr double kMostBusy = 1.5;
 
 /// Where the time of one untraced invocation went.
 struct Spending {
@@ -48,28 +56,33 @@ Spending spending_of(const Timeline& timeline, double untraced_ns) {
   return spent;
 }
 
-/// The nearer ceiling, by the work that the case declares or that the hardware counted.
+/// The nearer ceiling, by the work that the case declares or that the hardware counted. Empty if
+/// that one is far off and the distance to the other is not known.
 std::optional<Bound> ceiling_bound(const CaseResult& result,
                                    const std::optional<Ceilings>& ceilings) {
   const Throughput declared = result.throughput.value_or(Throughput{});
   double arithmetic = declared.flops_share.value_or(0);
   double memory = declared.memory_share.value_or(0);
+  bool knows_both = declared.flops_share && declared.memory_share;
   if (result.kernels && ceilings && ceilings->fp32_flops_per_s > 0 &&
       ceilings->fp64_flops_per_s > 0 && ceilings->memory_bytes_per_s > 0) {
-    double fp32_s = 0, fp64_s = 0, memory_s = 0;
+    double fp32_s = 0, fp64_s = 0, memory_s = 0, kernel_ns = 0, counted_ns = 0;
     for (const auto& kernel : *result.kernels) {
       const auto work = counted_work(kernel).value_or(CountedWork{});
+      kernel_ns += static_cast<double>(kernel.time_ns);
+      if (declared.flops_share || !uses_tensor_cores(kernel)) counted_ns += work.kernel_ns;
       fp32_s += work.fp32_flops / ceilings->fp32_flops_per_s;
       fp64_s += work.fp64_flops / ceilings->fp64_flops_per_s;
       // A counted launch can find L2 colder than a timed one does, and so overstate its traffic.
       if (declared.fits_in_l2.value_or(false)) continue;
       memory_s += std::min(work.dram_bytes / ceilings->memory_bytes_per_s, work.kernel_ns * 1e-9);
     }
+    knows_both |= counted_ns > kMostlyCounted * kernel_ns;
     const double time_s = result.time_ns->median * 1e-9;
     arithmetic = std::max({arithmetic, fp32_s / time_s, fp64_s / time_s});
     memory = std::max(memory, memory_s / time_s);
   }
-  if (arithmetic <= 0 && memory <= 0) return std::nullopt;
+  if (!knows_both && std::max(arithmetic, memory) < kNearCeiling) return std::nullopt;
   return arithmetic >= memory ? Bound{"arithmetic", arithmetic} : Bound{"memory", memory};
 }
 
@@ -91,11 +104,15 @@ std::optional<Bound> bound_of(const CaseResult& result, const std::optional<Ceil
   if (result.processor != Processor::gpu || !result.time_ns || result.time_ns->median <= 0) {
     return std::nullopt;
   }
-  const auto ceiling = ceiling_bound(result, ceilings);
-  // With no trace, only a case that is near a ceiling is known not to be waiting for something.
-  if (!result.timeline) return ceiling && ceiling->share >= 0.5 ? ceiling : std::nullopt;
-
   const double time_ns = result.time_ns->median;
+  // A program that prints the time of one part is still traced and counted whole.
+  if (result.timeline && result.timeline->busy_ns > kMostBusy * time_ns) return std::nullopt;
+  const auto ceiling = ceiling_bound(result, ceilings);
+  // With no whole trace, only a case near a ceiling is known not to be waiting for something.
+  if (!result.timeline || (result.health && (result.health->dropped > 0 || result.health->cut))) {
+    return ceiling && ceiling->share >= kNearCeiling ? ceiling : std::nullopt;
+  }
+
   const Spending spent = spending_of(*result.timeline, time_ns);
   const std::array outside = {Bound{"transfers", spent.transfers / time_ns},
                               Bound{"launches", spent.launches / time_ns},

@@ -12,8 +12,8 @@ namespace kerf {
 namespace {
 
 constexpr double kNearlyFull = 0.9;
-/// Between precisions, counts of iterations this close are the same work.
-constexpr double kLikeIterations = 0.1;
+/// Amounts of work this close are the same, as are counts of iterations between precisions.
+constexpr double kLikeWork = 0.1;
 
 using Marks = std::vector<Mark>;
 
@@ -77,6 +77,14 @@ void mark_case(Marks& marks, const PrecisionRow& row, const CaseResult& result, 
   }
 }
 
+/// The units of work that one invocation declares, or else its flops, times a constant.
+std::optional<double> declared_work(const CaseResult& result) {
+  if (!has_time(&result) || !result.throughput) return std::nullopt;
+  const Throughput& rates = *result.throughput;
+  const auto& rate = rates.units_per_s ? rates.units_per_s : rates.flops_per_s;
+  return rate > 0 ? std::optional(*rate * result.time_ns->median) : std::nullopt;
+}
+
 /// Marks a pair that did not do the same work. Iterations may differ by the fraction `slack`.
 void mark_unlike_work(Marks& marks, const CaseResult& base, const CaseResult& result,
                       std::string_view base_name, double slack) {
@@ -94,6 +102,15 @@ void mark_unlike_work(Marks& marks, const CaseResult& base, const CaseResult& re
     marks.push_back(
         {result.precision + " iterations differ",
          fmt::format("it did other work than {}, so compare the times per iteration", base_name)});
+    return;
+  }
+  const auto base_work = declared_work(base);
+  const auto work = declared_work(result);
+  if (base_work && work && std::abs(*work / *base_work - 1) > kLikeWork) {
+    marks.push_back(
+        {result.precision + " work differs",
+         fmt::format("it does {:.3g} times the work done {}", *work / *base_work, base_name),
+         true});
   }
 }
 
@@ -143,8 +160,7 @@ std::vector<Mark> marks_of(const PrecisionRows& table, const PrecisionRow& row, 
     const CaseResult* result = row.find(precision);
     if (result == nullptr) continue;
     mark_case(marks, row, *result, most_error);
-    if (reference != nullptr)
-      mark_unlike_work(marks, *reference, *result, "in fp64", kLikeIterations);
+    if (reference != nullptr) mark_unlike_work(marks, *reference, *result, "in fp64", kLikeWork);
     if (const CaseResult* base = first != nullptr ? first->find(precision) : nullptr) {
       mark_unlike_work(marks, *base, *result, "on the first device", 0);
       mark_answers(marks, *base, *result);

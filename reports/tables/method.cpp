@@ -54,8 +54,9 @@ std::vector<std::string> method_of(const PrecisionRows& table) {
         samples.insert(result->time_ns->samples);
       }
       const auto& accuracy = result->accuracy;
-      if (accuracy && accuracy->values < accuracy->of_values)
+      if (accuracy && accuracy->relative_l2 && accuracy->values < accuracy->of_values) {
         sampled_values.insert(accuracy->values);
+      }
     }
   }
 
@@ -64,11 +65,11 @@ std::vector<std::string> method_of(const PrecisionRows& table) {
   if (!processes.empty()) {
     const bool is_repeated = *processes.rbegin() > 1;
     method.push_back(fmt::format(
-        "Time: one whole invocation with no tracer attached; the median {}, from {} samples. "
+        "Time: one whole invocation with no tracer attached; the median {}, from {}. "
         "Speed-up: the fp64 time over the other{}, with its 95% interval {}.",
         is_repeated ? fmt::format("of the medians of {} processes", range_of(processes))
                     : "in one process",
-        range_of(samples),
+        samples == std::set<std::int64_t>{1} ? "one sample" : range_of(samples) + " samples",
         table.compares_devices ? ", or the first device's time over this one's" : "",
         is_repeated ? "across processes"
                     : fmt::format("for an assumed drift of {} between processes",

@@ -16,7 +16,9 @@ std::string device_of(const RunReport& report, Processor processor) {
 
 /// A row takes a case from another report, as from a second shard, only if both were made alike.
 bool can_join(const PrecisionRow& row, const RunReport& report, const CaseResult& result) {
-  return row.device == device_of(report, result.processor) &&
+  const bool may_be_one_device = row.report == &report && (row.processor == Processor::unknown ||
+                                                           result.processor == Processor::unknown);
+  return (may_be_one_device || row.device == device_of(report, result.processor)) &&
          !row.cases.contains(result.precision) && row.report->commit == report.commit &&
          row.report->machine.driver == report.machine.driver &&
          row.report->machine.cuda == report.machine.cuda &&
@@ -50,6 +52,11 @@ std::string name_without_precision(const CaseResult& result) {
   return at == name.npos ? name : name.erase(at, part.size());
 }
 
+std::string_view processor_suffix(Processor processor, std::string_view variant) {
+  if (processor == Processor::gpu || variant == "cpu") return "";
+  return processor == Processor::cpu ? " (CPU)" : " (CPU or GPU)";
+}
+
 std::optional<double> scalar_output(const CaseResult& result, const std::string& name) {
   const auto found = result.outputs.find(name);
   if (found == result.outputs.end() || found->second.values.size() != 1) return std::nullopt;
@@ -77,7 +84,11 @@ PrecisionRows precision_rows(std::span<const NamedReport> reports) {
       auto row = std::ranges::find_if(
           group, [&](const auto& candidate) { return can_join(candidate, report, result); });
       if (row == group.end()) {
-        row = group.insert(row, {name, device_of(report, result.processor), &report});
+        row = group.insert(row,
+                           {name, device_of(report, result.processor), &report, result.processor});
+      } else if (row->processor != result.processor) {
+        row->processor = Processor::unknown;
+        row->device = device_of(report, row->processor);
       }
       row->cases[result.precision] = &result;
       const auto& label = result.precision;

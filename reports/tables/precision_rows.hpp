@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "reports/run_report.hpp"
@@ -22,6 +23,8 @@ struct PrecisionRow {
   std::string name;
   std::string device;
   const RunReport* report = nullptr;
+  /// Unknown if that of any of its cases is.
+  Processor processor = Processor::gpu;
   std::map<std::string, const CaseResult*> cases;
   /// The row of the same case on the first device that has it, unless this is that row.
   std::optional<std::size_t> first_device_row;
@@ -45,6 +48,8 @@ PrecisionRows precision_rows(std::span<const NamedReport> reports);
 
 /// The case's id without its precision.
 std::string name_without_precision(const CaseResult& result);
+/// What follows a name so that it cannot pass for a GPU's: " (CPU)", " (CPU or GPU)" or nothing.
+std::string_view processor_suffix(Processor processor, std::string_view variant);
 /// The output of this name, if it is one number.
 std::optional<double> scalar_output(const CaseResult& result, const std::string& name);
 bool has_time(const CaseResult* result);

@@ -114,10 +114,9 @@ class TableBuilder {
     store("case", Align::left, &PrecisionRow::name);
     store("device", Align::left, &PrecisionRow::device);
     append(result_.table, {"Case"}, cells([&](const PrecisionRow& row) {
-             const CaseResult& any = *row.cases.begin()->second;
-             if (any.processor == Processor::gpu || any.variant == "cpu" || rows_.compares_devices)
-               return row.name;
-             return row.name + (any.processor == Processor::cpu ? " (CPU)" : " (CPU or GPU)");
+             if (rows_.compares_devices) return row.name;
+             const auto& variant = row.cases.begin()->second->variant;
+             return fmt::format("{}{}", row.name, processor_suffix(row.processor, variant));
            }));
     if (rows_.compares_devices) append(result_.table, {"Device"}, cells(&PrecisionRow::device));
     result_.key_columns = result_.table.columns.size();

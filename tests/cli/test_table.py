@@ -112,6 +112,55 @@ def test_counted_traffic_is_believed_only_as_far_as_memory_could_carry_it(fits_i
     assert float(row["fp64_bound_share"]) == pytest.approx(share)
 
 
+def counted_kernel(name, ms, dram_bytes):
+    counters = dict.fromkeys(["fp32_flops", "fp64_flops", "dram_write_bytes"], 0)
+    counters = None if dram_bytes is None else {**counters, "dram_read_bytes": dram_bytes}
+    return {"full_name": name, "count": 1, "time_ns": ms * 10**6, "counters": counters}
+
+
+@pytest.mark.parametrize(
+    "fields, bound",
+    [
+        ({"throughput": {"flops_share": 0.01}}, ""),
+        ({"throughput": {"memory_share": 0.2}}, ""),
+        ({"throughput": {"memory_share": 0.8}}, "memory"),
+        ({"kernels": [counted_kernel("chase", 10, 1e6)]}, "latency"),
+        ({"kernels": [counted_kernel("sm90_xmma_gemm_f64", 10, 1e6)]}, ""),
+        ({"kernels": [counted_kernel("fill", 1, 1e6), counted_kernel("in_graph", 9, None)]}, ""),
+        ({"timeline": {"busy_ns": 10**6, "unobserved_ns": 9 * 10**6}}, "launches"),
+        ({"timeline": {"unobserved_ns": 9 * 10**6}, "health": {"dropped": 5}}, ""),
+        # The program printed 10 ms for one of its ten steps.
+        ({"timeline": timeline(100), "kernels": [counted_kernel("step", 100, 2e11)]}, ""),
+    ],
+)
+def test_no_bound_is_named_on_part_of_the_evidence(fields, bound):
+    (row,) = rows(write_run("r.json", [case("fp64", 10, **{"timeline": timeline(10), **fields})]))
+    assert row["fp64_bound"] == bound
+
+
+@pytest.mark.parametrize("rate", ["units_per_s", "flops_per_s"])
+def test_a_speed_up_between_unlike_amounts_of_work_is_marked(rate):
+    def marks(fp32_rate):
+        double = case("fp64", 4, throughput={rate: 100})
+        single = case("fp32", 2, throughput={rate: fp32_rate})
+        return rows(write_run("r.json", [double, single]))[0]["marks"]
+
+    assert marks(200) == ""
+    assert marks(600) == "fp32 work differs: it does 3 times the work done in fp64"
+
+
+def test_an_answer_that_was_not_compared_is_no_sample():
+    report = write_run("r.json", pair(accuracy=accuracy(None, values=0, note="shapes differ")))
+    assert "sampled" not in kerf("table", report).stdout
+
+
+def test_a_runs_folder_stands_for_its_report():
+    Path("run").mkdir()
+    write_run("run/report.json", pair())
+    assert rows("run")[0]["fp32_speedup"] == "2"
+    kerf("table", "run", "-o", "run/report.json", status=2)
+
+
 def test_another_precision_gets_its_own_columns():
     (row,) = rows(write_run("r.json", [*pair(), case("tf32", 1, accuracy=accuracy(5e-4))]))
     assert (row["tf32_speedup"], row["tf32_error_relative_l2"]) == ("4", "0.0005")
@@ -142,6 +191,12 @@ def test_a_cpu_time_cannot_pass_for_a_gpus():
     report = write_run("r.json", [case("fp64", 4, variant="command", processor="unknown")])
     assert "heat/command (CPU or GPU)" in kerf("table", report).stdout
     assert rows(report)[0]["device"] == "H100 or its host's CPU"
+
+
+def test_a_precision_that_was_not_traced_stays_in_its_row():
+    (row,) = rows(write_run("r.json", pair(processor="unknown")))
+    assert (row["fp32_speedup"], row["device"]) == ("2", "H100 or its host's CPU")
+    assert "heat/tuned (CPU or GPU)" in kerf("table", "r.json").stdout
 
 
 def test_a_narrow_terminal_gets_blocks_with_nothing_cut():
