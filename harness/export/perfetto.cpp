@@ -9,6 +9,7 @@
 
 #include "harness/export/tracks.hpp"
 #include "harness/trace/import/read_trace.hpp"
+#include "reports/error.hpp"
 #include "reports/json.hpp"
 
 namespace kerf {
@@ -171,7 +172,15 @@ class PerfettoWriter {
 
 void write_perfetto(std::ostream& out, std::span<const Trace> traces,
                     const DiagnoseOptions& options) {
-  PerfettoWriter(out, traces, lay_out_tracks(traces, options)).write();
+  const Tracks tracks = lay_out_tracks(traces, options);
+  if (tracks.timelines.empty()) {
+    // This throws with the better message for an unknown range, or a program that used no GPU.
+    (void)diagnose(traces, options);
+    throw InputError(traces.front().source +
+                     ": there is no GPU timeline to export\n"
+                     "  hint: `kerf diagnose` shows what it holds, such as counters");
+  }
+  PerfettoWriter(out, traces, tracks).write();
 }
 
 }  // namespace kerf

@@ -103,3 +103,11 @@ def test_a_kineto_trace_may_come_through_a_pipe():
     command = [BIN / "kerf", "diagnose", "/dev/stdin", "--json", "-"]
     result = subprocess.run(command, input=gzip.compress(TRACE), capture_output=True, check=True)
     assert json.loads(result.stdout)["timelines"][0]["kernel_count"] == 10
+
+
+def test_an_unknown_range_is_refused_and_the_earlier_export_kept():
+    Path("out").write_text("earlier")
+    trace = write_trace("t.json", slow_host_events())
+    message = kerf("export", trace, "--range", "laod", "-o", "out", status=2).stderr
+    assert "no range is named" in message and "load" in message
+    assert Path("out").read_text() == "earlier"
