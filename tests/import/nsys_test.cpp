@@ -103,6 +103,43 @@ TEST_F(Nsys, RanksThatEachSeeTheirOwnGpuAsDeviceZeroDoNotShareIt) {
   EXPECT_NE(trace.devices[0].identity, trace.devices[1].identity);
 }
 
+TEST_F(Nsys, MpiCallsBecomeRangesAndAWaitForSeveralRequestsCountsOnce) {
+  const Trace trace = read_with(R"(
+    INSERT INTO StringIds VALUES (6, 'MPI_Allreduce'), (7, 'MPI_Waitall');
+    CREATE TABLE MPI_COLLECTIVES_EVENTS(start, end, globalTid, textId, size);
+    INSERT INTO MPI_COLLECTIVES_EVENTS VALUES (70, 80, 0x0A00000B, 6, 8), (70, 85, 0x1400000B, 6, 8);
+    CREATE TABLE MPI_START_WAIT_EVENTS(start, end, globalTid, textId, requestHandle);
+    INSERT INTO MPI_START_WAIT_EVENTS VALUES (90, 99, 0x0A00000B, 7, 1), (90, 99, 0x0A00000B, 7, 2);
+    CREATE TABLE MPI_RANKS(globalTid, rank);
+    INSERT INTO MPI_RANKS VALUES (0x0A00000B, 1), (0x1400000B, 0);)");
+  ASSERT_EQ(trace.ranges.size(), 3);
+  EXPECT_EQ(name_of(trace, trace.ranges[1]), "MPI_Allreduce");
+  EXPECT_EQ(trace.ranges[1].end_ns, 85);
+  EXPECT_EQ(trace.processes.at(trace.ranges[1].process).rank, 0);
+  EXPECT_EQ(name_of(trace, trace.ranges[2]), "MPI_Waitall");
+  EXPECT_EQ((*trace.names)[trace.ranges[2].domain], "MPI");
+  EXPECT_EQ(trace.ranges[2].thread, 11);
+  EXPECT_EQ(trace.processes.at(trace.ranges[2].process).rank, 1);
+}
+
+TEST_F(Nsys, OnlyDeviceMemoryIsAnAllocationAndFreeingGivesItBack) {
+  // The kinds are device, pinned, managed and device.
+  const Trace trace = read_with(R"(
+    CREATE TABLE TARGET_INFO_SESSION_START_TIME(utcEpochNs);
+    INSERT INTO TARGET_INFO_SESSION_START_TIME VALUES (1000);
+    CREATE TABLE CUDA_GPU_MEMORY_USAGE_EVENTS(start, globalPid, deviceId, bytes, memKind,
+      memoryOperationType);
+    INSERT INTO CUDA_GPU_MEMORY_USAGE_EVENTS VALUES (1, 0x14000000, 1, 5000000000, 2, 0),
+      (2, 0x14000000, 1, 64, 1, 0), (3, 0x14000000, 1, 64, 4, 0),
+      (4, 0x14000000, 1, 5000000000, 2, 1);)");
+  ASSERT_EQ(trace.allocations.size(), 2);
+  EXPECT_EQ(trace.allocations[0].bytes, 5'000'000'000);
+  EXPECT_EQ(trace.allocations[0].device, 1);
+  EXPECT_EQ(trace.processes.at(trace.allocations[0].process).pid, 20);
+  EXPECT_EQ(trace.allocations[1].bytes, -5'000'000'000);
+  EXPECT_EQ(trace.allocations[1].time_ns, 1004);
+}
+
 TEST_F(Nsys, ACutFileIsRefused) {
   const auto path = file(kTwoProcesses);
   for (const std::uintmax_t lost : {10, 4086, 9000}) {

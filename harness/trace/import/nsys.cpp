@@ -229,7 +229,8 @@ class NsysReader {
                                .domain = builder_.intern("MPI"),
                                .thread = thread_of(row),
                                .process = process_of(row[2])};
-        const bool repeats = range.start_ns == previous.start_ns && range.thread == previous.thread;
+        const bool repeats = range.start_ns == previous.start_ns &&
+                             range.thread == previous.thread && range.process == previous.process;
         if (!repeats) builder_.add(range, time_of(row));
         previous = range;
       }
