@@ -4,7 +4,9 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/cli/read_traces.hpp"
+#include "harness/cli/report_of.hpp"
 #include "harness/export/page_builder.hpp"
+#include "reports/error.hpp"
 #include "reports/files.hpp"
 
 namespace kerf::cli {
@@ -22,11 +24,15 @@ int run(const Arguments& arguments) {
   std::vector<fs::path> reports;
   std::vector<fs::path> traces;
   for (const auto& input : arguments.inputs) {
-    const bool is_folder = fs::is_directory(input);
-    const fs::path report = is_folder ? input / "report.json" : input;
+    const fs::path report = report_of(input);
     // A pipe can be read only once, so it cannot be looked into.
     const bool is_report = fs::is_regular_file(report) && !looks_like_trace(report);
     is_report ? reports.push_back(report) : traces.push_back(input);
+  }
+  if (arguments.options.range && traces.empty()) {
+    throw InputError(
+        "--range narrows traces, and only reports were given\n"
+        "  hint: give the files that a report's \"traces\" names");
   }
   refuse_to_overwrite(arguments.output, reports);
 

@@ -29,6 +29,17 @@ bool shows_same_work(const Timeline& a, const Timeline& b) {
          a.kernel_sum_ns == b.kernel_sum_ns && a.span_ns == b.span_ns;
 }
 
+/// A page gets mailed, so names lose the folders that they all share.
+void drop_shared_folders(std::vector<NamedReport>& runs) {
+  fs::path shared = fs::path(runs.front().name).parent_path();
+  for (const NamedReport& run : runs) {
+    while (*fs::path(run.name).lexically_relative(shared).begin() == "..") {
+      shared = shared.parent_path();
+    }
+  }
+  for (NamedReport& run : runs) run.name = fs::path(run.name).lexically_relative(shared);
+}
+
 }  // namespace
 
 void PageBuilder::add_report(const fs::path& path) {
@@ -36,7 +47,7 @@ void PageBuilder::add_report(const fs::path& path) {
   const std::string kind = report_kind(json, path);
   try {
     if (kind == "run") {
-      runs_.push_back({path.filename(), to_run_report(json, path)});
+      runs_.push_back({fs::absolute(path).lexically_normal(), to_run_report(json, path)});
     } else if (kind == "diagnosis") {
       add_diagnosis_report(json.get<Diagnosis>(), path);
     } else if (kind == "comparison") {
@@ -84,7 +95,10 @@ void PageBuilder::add_traces(std::span<const Trace> traces) {
 }
 
 void PageBuilder::write(std::ostream& out, std::string_view title) && {
-  if (!runs_.empty()) add_section(page_, runs_);
+  if (!runs_.empty()) {
+    drop_shared_folders(runs_);
+    add_section(page_, runs_);
+  }
   page_.write(out, title);
 }
 

@@ -39,7 +39,8 @@ std::vector<Finding> placed_findings(const Diagnosis& diagnosis) {
   for (Finding& finding : findings) {
     if (diagnosis.timelines.size() < 2 || !finding.timeline) continue;
     const Timeline& timeline = diagnosis.timelines.at(*finding.timeline);
-    finding.where += fmt::format(" ({})", timeline_name(diagnosis, timeline));
+    const std::string name = timeline_name(diagnosis, timeline);
+    if (finding.where != name) finding.where += fmt::format(" ({})", name);
   }
   return findings;
 }

@@ -66,7 +66,12 @@ void Page::notes(std::span<const std::string> lines) {
   for (const std::string_view line : lines) {
     const auto end = std::min(line.find('\n'), line.size());
     body_ += R"(<p class="note">)" + escape_html(line.substr(0, end));
-    if (end < line.size()) body_ += "<br><code>" + escape_html(line.substr(end)) + "</code>";
+    // A command's lines stay lines: joined, a backslash that ends one would escape a space.
+    for (auto rest = line.substr(end); !rest.empty();) {
+      const auto command = rest.substr(0, rest.find('\n', 1));
+      body_ += "<br><code>" + escape_html(command.substr(1)) + "</code>";
+      rest.remove_prefix(command.size());
+    }
     body_ += "</p>\n";
   }
 }

@@ -10,6 +10,7 @@
 #include "reports/format.hpp"
 #include "reports/tables/bound.hpp"
 #include "reports/tables/precision_rows.hpp"
+#include "reports/tensor_cores.hpp"
 
 namespace kerf {
 namespace {
@@ -18,6 +19,8 @@ using Cases = std::vector<const CaseResult*>;
 
 /// Kernels with a smaller share of their case's kernel time would only crowd the roofline.
 constexpr double kLeastKernelShare = 0.1;
+/// A parameter that goes below this, such as a tolerance or a time step, is no size.
+constexpr double kLeastSize = 1;
 
 /// Numbers names in the order in which they are met.
 class Numbering {
@@ -54,8 +57,7 @@ std::vector<std::string> swept_parameters(const Cases& cases) {
   for (const auto& [name, unused] : cases.front()->params) {
     std::set<double> values;
     for (const CaseResult* result : cases) values.insert(number_in(*result, name).value_or(0));
-    // A tolerance that follows the precision is no size.
-    if (values.size() > 1 && *values.begin() >= 1) by_count.emplace(values.size(), name);
+    if (values.size() > 1 && *values.begin() >= kLeastSize) by_count.emplace(values.size(), name);
   }
   std::vector<std::string> names;
   for (const auto& [count, name] : by_count) names.push_back(name);
@@ -69,6 +71,10 @@ bool varies_apart(const Cases& cases, const std::string& size, const std::string
     const double value = *number_in(*result, other);
     return seen.try_emplace(*number_in(*result, size), value).first->second != value;
   });
+}
+
+std::string variant_name(const CaseResult& result) {
+  return fmt::format("{}{}", result.variant, processor_suffix(result.processor, result.variant));
 }
 
 Point timed_point(const CaseResult& result, double x, double y) {
@@ -89,7 +95,7 @@ Chart size_chart(const Cases& cases, const std::vector<std::string>& swept, Numb
     std::string settings;
     for (const auto& name : apart)
       settings += fmt::format(" {}={}", name, *number_in(*result, name));
-    series_like(chart, {fmt::format("{} {}{}", result->variant, result->precision, settings),
+    series_like(chart, {fmt::format("{} {}{}", variant_name(*result), result->precision, settings),
                         "line", colours(result->variant + settings), dash_of(result->precision)})
         .points.push_back(timed_point(*result, *number_in(*result, size), result->time_ns->median));
   }
@@ -101,8 +107,8 @@ Chart variant_chart(const Cases& cases) {
   Chart chart{.x = {.title = "time", .unit = "ns", .is_logarithmic = true}};
   Numbering rows;
   for (const CaseResult* result : cases) {
-    const int row = rows(result->variant);
-    if (row == std::ssize(chart.y.categories)) chart.y.categories.push_back(result->variant);
+    const int row = rows(variant_name(*result));
+    if (row == std::ssize(chart.y.categories)) chart.y.categories.push_back(variant_name(*result));
     const int dash = dash_of(result->precision);
     series_like(chart, {result->precision, "points", dash, dash})
         .points.push_back(timed_point(*result, result->time_ns->median, row));
@@ -123,7 +129,7 @@ void add_roofline_points(Chart& chart, const CaseResult& result, Numbering& colo
     const double flops = work->fp32_flops + work->fp64_flops;
     const bool is_minor =
         result.timeline && kernel.time_ns < kLeastKernelShare * result.timeline->kernel_sum_ns;
-    if (flops <= 0 || is_minor) continue;
+    if (flops <= 0 || is_minor || uses_tensor_cores(kernel)) continue;
     is_counted = true;
     add(flops / work->dram_bytes, flops / work->kernel_ns * 1e9,
         fmt::format("{}: {}, counted", result.id, kernel.name));
@@ -135,23 +141,46 @@ void add_roofline_points(Chart& chart, const CaseResult& result, Numbering& colo
   }
 }
 
+/// ", name=value" for each parameter in the case's id that `is_wanted` picks.
+std::string settings_of(const CaseResult& result, const auto& is_wanted) {
+  std::string text;
+  for (const auto& [name, value] : result.params) {
+    const auto setting = fmt::format("{}={}", name, to_string(value));
+    if (result.id.find(setting) != std::string::npos && is_wanted(name)) text += ", " + setting;
+  }
+  return text;
+}
+
+/// The cases of each chart, by its title. What cannot lie on an axis of sizes parts the charts, or
+/// one line would join unlike cases.
+std::map<std::string, Cases> problems_of(const RunReport& report) {
+  std::map<std::string, Cases> by_text, problems;
+  for (const CaseResult& result : report.cases) {
+    if (!has_time(&result)) continue;
+    const auto is_text = [&](const std::string& name) { return !number_in(result, name); };
+    by_text[result.workload + settings_of(result, is_text)].push_back(&result);
+  }
+  for (const auto& [title, cases] : by_text) {
+    std::set<std::string> too_small;
+    for (const CaseResult* result : cases) {
+      for (const auto& [name, value] : result->params) {
+        if (number_in(*result, name).value_or(kLeastSize) < kLeastSize) too_small.insert(name);
+      }
+    }
+    const auto is_no_size = [&](const std::string& name) { return too_small.contains(name); };
+    for (const CaseResult* result : cases) {
+      problems[title + settings_of(*result, is_no_size)].push_back(result);
+    }
+  }
+  return problems;
+}
+
 }  // namespace
 
 std::vector<Chart> time_charts(const RunReport& report) {
-  std::map<std::string, Cases> problems;
-  for (const CaseResult& result : report.cases) {
-    if (!has_time(&result)) continue;
-    std::string title = result.workload;
-    for (const auto& [name, value] : result.params) {
-      const auto setting = fmt::format("{}={}", name, to_string(value));
-      const bool is_in_id = result.id.find(setting) != std::string::npos;
-      if (is_in_id && !number_in(result, name)) title += ", " + setting;
-    }
-    problems[title].push_back(&result);
-  }
   std::vector<Chart> charts;
   Numbering colours;
-  for (const auto& [title, cases] : problems) {
+  for (const auto& [title, cases] : problems_of(report)) {
     const auto swept = swept_parameters(cases);
     const auto is_first_variant = [&first = cases.front()->variant](const CaseResult* result) {
       return result->variant == first;

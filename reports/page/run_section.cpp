@@ -48,7 +48,9 @@ std::string describe_speed(const CaseResult& result) {
 }
 
 void add_case(Page& page, const CaseResult& result) {
-  std::string summary = fmt::format("{}: {}", result.id, describe_speed(result));
+  std::string summary =
+      fmt::format("{}{}: {}", result.id, processor_suffix(result.processor, result.variant),
+                  describe_speed(result));
   if (result.status != Status::ok) {
     summary += result.status == Status::failed ? "; failed" : "; skipped";
   }

@@ -153,6 +153,40 @@ def test_a_run_has_its_table_sizes_roofline_kernels_and_transfers(open_page):
     assert [(p["x"], p["y"]) for p in sizes["tuned fp64"]] == [(32, 1e6), (64, 2e6)]
 
 
+def test_a_line_joins_only_cases_that_differ_in_size(open_page):
+    settings = [{"frames": frames, "n": n} for frames in (0, 5) for n in (32, 64)]
+    page = open_page(write_run("r.json", [case("fp64", 1, params=params) for params in settings]))
+    assert [[p["x"] for p in chart["tuned fp64"]] for chart in charts_of(page)] == [[32, 64]] * 2
+    assert "heat, frames=5" in text_of(page)
+
+
+def test_no_part_of_a_page_lets_a_cpu_time_pass_for_a_gpus(open_page):
+    cases = [case("fp64", 1, params={"n": n}, processor="unknown") for n in (32, 64)]
+    cases += [case("fp64", 1, variant="omp", params={"n": 32}, processor="cpu")]
+    page = open_page(write_run("r.json", cases))
+    assert set(charts_of(page)[0]) == {"tuned (CPU or GPU) fp64", "omp (CPU) fp64"}
+    assert "heat/tuned/fp64/n=32 (CPU or GPU): 1.00 ms" in text_of(page)
+
+
+def test_a_command_in_a_note_keeps_its_lines(open_page):
+    page = open_page(write_run("r.json", [case("fp64", 1)], notes=["Run:\nncu \\\n  PROGRAM"]))
+    assert "Run:\nncu \\\nPROGRAM" in text_of(page)
+
+
+def test_runs_of_one_name_are_told_apart_by_their_folders_and_no_more():
+    for folder in ["before", "after"]:
+        Path(folder).mkdir()
+        write_run(f"{folder}/report.json", [case("fp64", 1)])
+    html = kerf("html", "before", Path("after").resolve(), "-o", "-").stdout
+    assert "H100 (before/report.json)" in html and "H100 (after/report.json)" in html
+    assert "<h1>Run report.json" in kerf("html", "before", "-o", "-").stdout
+
+
+def test_a_range_that_would_be_ignored_is_refused():
+    report = write_run("r.json", [case("fp64", 1)])
+    assert "only reports" in kerf("html", report, "--range", "step", "-o", "-", status=2).stderr
+
+
 def test_a_comparison_shows_each_ratio_with_its_interval(open_page):
     base = write_run("base.json", [case("fp64", 2, HOSTILE), case("fp64", 1)])
     new = write_run("new.json", [case("fp64", 3, HOSTILE), case("fp64", 1)])
