@@ -76,13 +76,14 @@ class EventStopwatch : public GpuStopwatch {
     stop_.wait();
     const double stopped_s = wall_seconds();
     finish_all();
-    if (watch_.wants_more()) {
-      const double idle_s = wall_seconds();
-      finish_all();
-      watch_.add((idle_s - stopped_s) - (wall_seconds() - idle_s));
-    }
+    const double idle_s = wall_seconds();
     float milliseconds = 0;
     check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "read the GPU's timer");
+    if (watch_.wants_more()) {
+      const double again_s = wall_seconds();
+      finish_all();
+      watch_.add((idle_s - stopped_s) - (wall_seconds() - again_s), milliseconds * 1e-3);
+    }
     return std::round(static_cast<double>(milliseconds) * 1e6);
   }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 namespace kerf {
 
 /// Tells from a case's first invocations whether its body leaves work on a stream that it does not
@@ -10,9 +12,10 @@ class OverrunWatch {
   [[nodiscard]] bool wants_more() const { return !unjoined_ && seen_ < kInvocations; }
 
   /// How much longer the wait after the stop event took than a wait for an idle device.
-  void add(double overrun_s) {
+  void add(double overrun_s, double invocation_s) {
     ++seen_;
-    short_overruns_ += overrun_s > kShortSeconds ? 1 : 0;
+    // After a long body the driver's code has left the host's caches, and any first wait is slower.
+    short_overruns_ += overrun_s > std::max(kShortSeconds, 0.01 * invocation_s) ? 1 : 0;
     long_in_a_row_ = overrun_s > kLongSeconds ? long_in_a_row_ + 1 : 0;
     // A slow case may warm up only twice, and one long wait may be the host's own doing.
     unjoined_ = long_in_a_row_ == 2 || short_overruns_ == kInvocations - 2;

@@ -19,7 +19,7 @@ class Standalone {
  public:
   explicit Standalone(Suite& suite) : suite_(suite), spec_(suite.describe()) {}
 
-  int main(int argc, char** argv) {
+  int run_all(int argc, char** argv) {
     benchmark::Initialize(&argc, argv, print_help);
     CLI::App app;
     std::vector<std::string> assignments;
@@ -111,7 +111,7 @@ class Standalone {
 int run_suite(const Registry& registry, int argc, char** argv, const Compilation& compilation) {
   try {
     const auto suite = registry_suite(registry, compilation);
-    return started_by_kerf(argc, argv) ? serve(*suite) : Standalone(*suite).main(argc, argv);
+    return started_by_kerf(argc, argv) ? serve(*suite) : Standalone(*suite).run_all(argc, argv);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "error: %s\n", error.what());
     return 2;

@@ -84,10 +84,10 @@ TEST(Summarize, TheIntervalHoldsTheTrueMedianOfSkewedNoise) {
   }
 }
 
-bool unjoined_after(const std::vector<double>& overruns_us) {
+bool unjoined_after(const std::vector<double>& overruns_us, double invocation_us = 5) {
   OverrunWatch watch;
   for (const double overrun : overruns_us) {
-    if (watch.wants_more()) watch.add(overrun * 1e-6);
+    if (watch.wants_more()) watch.add(overrun * 1e-6, invocation_us * 1e-6);
   }
   return watch.unjoined();
 }
@@ -95,6 +95,7 @@ bool unjoined_after(const std::vector<double>& overruns_us) {
 TEST(OverrunWatch, TellsWorkOnAnotherStreamFromAnInterruptedHost) {
   EXPECT_TRUE(unjoined_after({900, 800}));
   EXPECT_TRUE(unjoined_after({6, 7, 0, 6, 5, 8, 6, 7, 6}));
+  EXPECT_FALSE(unjoined_after({6, 7, 0, 6, 5, 8, 6, 7, 6}, 2000));
   EXPECT_FALSE(unjoined_after({900, 1, 0, 700, 1, 5, 0, 1, 0, 900, 900}));
 }
 
