@@ -20,42 +20,13 @@ const Workload& workload() {
   return registry.workloads().front();
 }
 
-class RecordingCase final : public Case {
- public:
-  explicit RecordingCase(Params params) : params_(std::move(params)) {}
-
-  [[nodiscard]] const Params& params() const override { return params_; }
-  [[nodiscard]] CUstream_st* stream() const override {
+CUstream_st* test_stream() {
 #if KERF_WITH_CUDA
-    return cudaStreamPerThread;
+  return cudaStreamPerThread;
 #else
-    return nullptr;
+  return nullptr;
 #endif
-  }
-  [[nodiscard]] bool checking() const override { return true; }
-  void work(const Work& work) override { outcome.work = work; }
-  void check(const Check& check) override { outcome.checks.push_back(check); }
-  void measure(const std::function<void()>& body, const std::function<void()>& reset) override {
-    reset();
-    body();
-  }
-  const std::vector<double>& reference(const std::function<std::vector<double>()>& compute,
-                                       const std::string& key) override {
-    return references_[key] = compute();
-  }
-  void output(const std::string& name, std::vector<double> values) override {
-    outcome.outputs[name] = values.at(0);
-  }
-
-  Outcome outcome;
-
- private:
-  void keep_answer(std::size_t /*count*/, const std::function<double(std::size_t)>& /*value_at*/,
-                   const std::string& /*note*/) override {}
-
-  Params params_;
-  std::map<std::string, std::vector<double>> references_;
-};
+}
 
 }  // namespace
 
@@ -85,18 +56,8 @@ Settings box_settings(int x, int y, int z) {
           {"m_im", 0.1}};
 }
 
-testing::AssertionResult Outcome::passed() const {
-  if (checks.empty()) return testing::AssertionFailure() << "nothing was checked";
-  for (const Check& check : checks) {
-    if (check.error <= check.tolerance) continue;
-    return testing::AssertionFailure()
-           << check.method << ": " << check.error << " is above " << check.tolerance;
-  }
-  return testing::AssertionSuccess();
-}
-
 Outcome outcome_of(const Settings& settings, const std::function<void(Case&)>& body) {
-  RecordingCase c(params_of(settings));
+  kerf::test::CheckingCase c(params_of(settings), test_stream());
   body(c);
   return c.outcome;
 }

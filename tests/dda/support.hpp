@@ -5,6 +5,7 @@
 #include <kerf/registry.hpp>
 
 #include "tests/dda/golden.hpp"
+#include "tests/support/checking_case.hpp"
 
 namespace kerf::dda::test {
 
@@ -16,13 +17,7 @@ Params params_of(const Settings& settings);
 /// A box with these sides, and cells a quarter wide.
 Settings box_settings(int x, int y, int z);
 
-struct Outcome {
-  std::vector<Check> checks;
-  std::map<std::string, double> outputs;
-  Work work;
-
-  [[nodiscard]] testing::AssertionResult passed() const;
-};
+using kerf::test::Outcome;
 
 /// What `body` tells a case that has these settings.
 Outcome outcome_of(const Settings& settings, const std::function<void(Case&)>& body);

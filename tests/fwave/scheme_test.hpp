@@ -3,8 +3,8 @@
 #include <gtest/gtest.h>
 
 #include <numeric>
-#include <string>
 
+#include "tests/support/subject.hpp"
 #include "workloads/fwave/reference.hpp"
 
 namespace kerf::fwave {
@@ -24,20 +24,7 @@ std::vector<T> solve(MakeSolver<T> make, const Grid& grid, const Problem& proble
   return all_water(*solver, grid);
 }
 
-struct Subject {
-  std::string name;
-  MakeSolver<float> fp32;
-  MakeSolver<double> fp64;
-  bool (*can_run)() = [] { return true; };
-
-  friend std::ostream& operator<<(std::ostream& out, const Subject& s) { return out << s.name; }
-};
-
-/// The tests that every variant must pass.
-class Fwave : public testing::TestWithParam<Subject> {
-  void SetUp() override {
-    if (!GetParam().can_run()) GTEST_SKIP() << "no GPU";
-  }
-};
+using Subject = test::Subject<MakeSolver>;
+class Fwave : public test::EveryVariant<Subject> {};
 
 }  // namespace kerf::fwave

@@ -2,8 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include <string>
-
+#include "tests/support/subject.hpp"
 #include "workloads/rk4/ensemble.hpp"
 
 namespace kerf::rk4 {
@@ -16,20 +15,7 @@ std::vector<T> solve(MakeEnsemble<T> make, const Sweep& sweep, std::int64_t step
   return ensemble->states();
 }
 
-struct Subject {
-  std::string name;
-  MakeEnsemble<float> fp32;
-  MakeEnsemble<double> fp64;
-  bool (*can_run)() = [] { return true; };
-
-  friend std::ostream& operator<<(std::ostream& out, const Subject& s) { return out << s.name; }
-};
-
-/// The tests that every variant must pass.
-class Rk4 : public testing::TestWithParam<Subject> {
-  void SetUp() override {
-    if (!GetParam().can_run()) GTEST_SKIP() << "no GPU";
-  }
-};
+using Subject = test::Subject<MakeEnsemble>;
+class Rk4 : public test::EveryVariant<Subject> {};
 
 }  // namespace kerf::rk4

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "tests/support/checking_case.hpp"
 #include "tests/weno/variants.hpp"
 #include "workloads/weno/check.hpp"
 #include "workloads/weno/tiling.hpp"
@@ -59,53 +60,23 @@ TEST(WenoParams, AnEndTimeOutOfReachIsRefused) {
   EXPECT_THROW(resolved("wave", 64, {{"t_end", 1e300}}), ParamError);
 }
 
-/// Runs a variant once, as the pass that checks does.
-class CheckingCase final : public Case {
- public:
-  explicit CheckingCase(Params params) : params_(std::move(params)) {}
+using test::Outcome;
 
-  [[nodiscard]] const Params& params() const override { return params_; }
-  [[nodiscard]] CUstream_st* stream() const override { return nullptr; }
-  void work(const Work& work) override { declared = work; }
-  void measure(const std::function<void()>& body, const std::function<void()>& reset) override {
-    reset();
-    body();
-  }
-  [[nodiscard]] bool checking() const override { return true; }
-  void check(const Check& check) override { checks.push_back(check); }
-  const std::vector<double>& reference(const std::function<std::vector<double>()>& compute,
-                                       const std::string& key) override {
-    return references_[key] = compute();
-  }
-  void output(const std::string& name, std::vector<double> values) override {
-    outputs[name] = values.at(0);
-  }
-  [[nodiscard]] bool passed() const {
-    return !checks.empty() &&
-           std::ranges::all_of(checks, [](const Check& c) { return c.error <= c.tolerance; });
-  }
-
-  Work declared;
-  std::vector<Check> checks;
-  std::map<std::string, double> outputs;
-
- private:
-  void keep_answer(std::size_t, const std::function<double(std::size_t)>&,
-                   const std::string&) override {}
-
-  Params params_;
-  std::map<std::string, std::vector<double>> references_;
-};
+template <class T>
+Outcome outcome_of(const Params& params, MakeSolver<T>* make) {
+  test::CheckingCase c(params);
+  run_case(c, make);
+  return c.outcome;
+}
 
 TEST(WenoCase, ReportsItsErrorAndWork) {
-  CheckingCase c(resolved("wave", 16));
-  run_case(c, make_cpu<double>);
-  EXPECT_TRUE(c.passed());
-  EXPECT_NEAR(c.outputs.at("l1_error"), 8.084e-4, 1e-7);
-  EXPECT_NEAR(c.outputs.at("mean_density"), 1, 1e-14);
-  EXPECT_EQ(c.declared.units, 16 * 16 * 32);
-  EXPECT_EQ(c.declared.flops, 3406 * c.declared.units);
-  EXPECT_EQ(c.declared.bytes, 256 * c.declared.units);
+  const Outcome outcome = outcome_of(resolved("wave", 16), make_cpu<double>);
+  EXPECT_TRUE(outcome.passed());
+  EXPECT_NEAR(outcome.outputs.at("l1_error"), 8.084e-4, 1e-7);
+  EXPECT_NEAR(outcome.outputs.at("mean_density"), 1, 1e-14);
+  EXPECT_EQ(outcome.work.units, 16 * 16 * 32);
+  EXPECT_EQ(outcome.work.flops, 3406 * outcome.work.units);
+  EXPECT_EQ(outcome.work.bytes, 256 * outcome.work.units);
 }
 
 TEST(WenoCase, FloatPassesOnEveryProblemAtTheLongestStepAllowed) {
@@ -113,37 +84,36 @@ TEST(WenoCase, FloatPassesOnEveryProblemAtTheLongestStepAllowed) {
     for (const int n : {1, 2, 3, 7, 16, 61}) {
       const double t_end = 200 * find_problem(name).longest_step(n, n);
       EXPECT_THROW(resolved(name, n, {{"steps", 199}, {"t_end", t_end}}), ParamError);
-      CheckingCase c(resolved(name, n, {{"steps", 200}, {"t_end", t_end}}));
-      run_case(c, make_cpu<float>);
-      EXPECT_TRUE(c.passed()) << name << " " << n << ": " << c.checks.at(0).error;
+      const Outcome outcome =
+          outcome_of(resolved(name, n, {{"steps", 200}, {"t_end", t_end}}), make_cpu<float>);
+      EXPECT_TRUE(outcome.passed()) << name << " " << n << ": " << outcome.checks.at(0).error;
     }
   }
 }
 
 TEST(WenoCase, ALongRunSaysHowManyStepsWereChecked) {
-  CheckingCase c(resolved("sod", 800, {{"ny", 1}}));
-  run_case(c, make_cpu<float>);
-  EXPECT_TRUE(c.passed());
-  EXPECT_EQ(c.checks.at(0).method, "largest absolute error after the first 256 of 800 steps");
-  EXPECT_NEAR(c.outputs.at("l1_error"), 9.147e-4, 1e-6);
+  const Outcome outcome = outcome_of(resolved("sod", 800, {{"ny", 1}}), make_cpu<float>);
+  EXPECT_TRUE(outcome.passed());
+  EXPECT_EQ(outcome.checks.at(0).method, "largest absolute error after the first 256 of 800 steps");
+  EXPECT_NEAR(outcome.outputs.at("l1_error"), 9.147e-4, 1e-6);
 }
 
 TEST(WenoCase, AMissingStepFailsEvenWhereAStepChangesLessThanRounding) {
-  CheckingCase c(resolved("wave", 16, {{"steps", 4}, {"t_end", 1e-9}}));
-  run_case<float>(c, [](const weno::Setup& setup, CUstream_st* stream) {
-    weno::Setup shorter = setup;
-    --shorter.steps;
-    return make_cpu<float>(shorter, stream);
-  });
-  EXPECT_FALSE(c.passed());
+  const Outcome outcome = outcome_of<float>(resolved("wave", 16, {{"steps", 4}, {"t_end", 1e-9}}),
+                                            [](const weno::Setup& setup, CUstream_st* stream) {
+                                              weno::Setup shorter = setup;
+                                              --shorter.steps;
+                                              return make_cpu<float>(shorter, stream);
+                                            });
+  EXPECT_FALSE(outcome.passed());
 }
 
 TEST(WenoCase, TheRoughReferenceOfAShorterGridServesEveryPoint) {
   for (const char* problem : {"wave", "quadrants"}) {
     for (const auto& [nx, ny] : {std::pair{289, 3}, {290, 3}, {3, 1000}, {431, 563}}) {
-      CheckingCase c(resolved(problem, nx, {{"ny", ny}, {"steps", 2}}));
-      run_case(c, make_cpu<double>);
-      EXPECT_LE(c.checks.at(1).error, 1e-14) << problem << " " << nx << "x" << ny;
+      const Outcome outcome =
+          outcome_of(resolved(problem, nx, {{"ny", ny}, {"steps", 2}}), make_cpu<double>);
+      EXPECT_LE(outcome.checks.at(1).error, 1e-14) << problem << " " << nx << "x" << ny;
     }
   }
 }
@@ -167,17 +137,15 @@ class FlawedSolver final : public Solver<float> {
 
 TEST(WenoCase, OneWrongValueFailsAGridTooLargeToRepeat) {
   const Params params = resolved("wave", 1031, {{"steps", 1}});
-  CheckingCase right(params);
-  run_case(right, make_cpu<float>);
+  const Outcome right = outcome_of(params, make_cpu<float>);
   EXPECT_TRUE(right.passed());
   EXPECT_EQ(right.checks.size(), 1U);
   EXPECT_LT(right.outputs.at("l1_error"), 1e-7);
 
-  CheckingCase wrong(params);
-  run_case<float>(wrong,
-                  [](const weno::Setup& setup, CUstream_st*) -> std::unique_ptr<Solver<float>> {
-                    return std::make_unique<FlawedSolver>(setup);
-                  });
+  const Outcome wrong = outcome_of<float>(
+      params, [](const weno::Setup& setup, CUstream_st*) -> std::unique_ptr<Solver<float>> {
+        return std::make_unique<FlawedSolver>(setup);
+      });
   EXPECT_FALSE(wrong.passed());
 }
 

@@ -12,6 +12,12 @@ struct LaunchShape {
   std::size_t shared_bytes = 0;
 };
 
+inline constexpr unsigned usual_threads = 256;
+
+inline LaunchShape thread_for_each(std::size_t count, cudaStream_t stream) {
+  return {blocks_for(count, usual_threads), usual_threads, stream};
+}
+
 /// Queues `kernel`, and throws CudaError if that fails.
 template <class... Params, class... Args>
 void launch(void (*kernel)(Params...), const LaunchShape& shape, const Args&... args) {

@@ -121,7 +121,7 @@ class CpuProduct final : public Product<T> {
  private:
   static constexpr std::size_t lanes = Lanes<T>::count;
 
-  static std::size_t tiles_for(std::size_t lines) { return (lines + lanes - 1) / lanes; }
+  static std::size_t tiles_for(std::size_t lines) { return divide_up(lines, lanes); }
   [[nodiscard]] std::size_t side(int axis) const { return particle_.box.sides[axis]; }
 
   /// Calls `body(i, tile)` on all cores, each with a tile of `points` of its own.
@@ -131,7 +131,7 @@ class CpuProduct final : public Product<T> {
     for (std::size_t i = 0; i < std::min(count, tiles_.size()); ++i) {
       if (tiles_[i].size() < points) tiles_[i].resize(points);
     }
-    const std::size_t share = (count + threads - 1) / threads;
+    const std::size_t share = divide_up(count, threads);
 #pragma omp parallel for num_threads(threads)
     for (int thread = 0; thread < threads; ++thread) {
       for (std::size_t i = thread * share; i < std::min(count, (thread + 1) * share); ++i) {

@@ -5,10 +5,6 @@
 
 namespace kerf::dda {
 
-inline LaunchShape thread_for_each(std::size_t count, cudaStream_t stream) {
-  return {blocks_for(count, 256), 256, stream};
-}
-
 /// Writes the corner `part` of the circulant, one component after another.
 template <class T>
 static __global__ void fill_circulant(Particle particle, Box padded, Box part, Complex<T>* values) {

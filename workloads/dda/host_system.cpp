@@ -46,7 +46,7 @@ KERF_VECTOR_CLONES Sums<T> sum_chunk(Step step, Scalars<T> scalars, std::size_t 
 template <class T>
 class HostSpace {
  public:
-  explicit HostSpace(std::size_t size) : size_(size), sums_((size + chunk_size - 1) / chunk_size) {}
+  explicit HostSpace(std::size_t size) : size_(size), sums_(divide_up(size, chunk_size)) {}
 
   Complex<T>* add_vector() {
     return vectors_.emplace_back(std::make_unique_for_overwrite<Complex<T>[]>(size_)).get();

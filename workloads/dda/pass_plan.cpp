@@ -14,8 +14,6 @@ constexpr std::size_t plenty_of_blocks = 1024;
 /// The rows that share a row of the tensor.
 constexpr std::size_t mirror_count = 4;
 
-std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
-
 /// The stages of `axis` that end before `end`: as many as have at most `max_points`, and one at
 /// least.
 TileStages stages_before(const Axis& axis, std::size_t end, std::size_t max_points) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "workloads/common/integers.hpp"
 #include "workloads/dda/complex.hpp"
 
 // The discrete dipole approximation in ADDA's conventions, with k = 1. The unknown is the exciting
@@ -79,11 +80,9 @@ KERF_HOST_DEVICE Complex<double> incident_field(const Particle& particle, std::s
   return amplitude * phase(path * particle.spacing);
 }
 
-/// SplitMix64, as parts in [-1, 1) that are exact in FP32.
+/// Its parts lie in [-1, 1), and are exact in FP32.
 KERF_HOST_DEVICE Complex<double> noise(std::size_t i) {
-  std::uint64_t bits = (i + 1) * 0x9e3779b97f4a7c15U;
-  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
-  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
+  const std::uint64_t bits = split_mix(i);
   return {static_cast<double>(bits >> 40) * 0x1p-23 - 1,
           static_cast<double>((bits >> 16) & 0xffffff) * 0x1p-23 - 1};
 }

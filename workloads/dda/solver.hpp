@@ -157,7 +157,7 @@ class Solver final : public System {
   }
 
   [[nodiscard]] Vector result(std::size_t stride) override {
-    const std::size_t count = (problem_.particle.vector_size() + stride - 1) / stride;
+    const std::size_t count = divide_up(problem_.particle.vector_size(), stride);
     return space_.collect(count, Widen<T>{v_.x, stride});
   }
 

@@ -29,7 +29,7 @@ Complex<double> direct_sum(const Particle& particle, std::size_t i) {
   const Index3 cell = box.cell(i % box.size());
   // Sums of sums keep the rounding of millions of terms below that of an FFT.
   constexpr std::size_t chunk = 1024;
-  Vector sums((box.size() + chunk - 1) / chunk);
+  Vector sums(divide_up(box.size(), chunk));
 #pragma omp parallel for schedule(dynamic, 8) if (sums.size() > 8)
   for (std::size_t part = 0; part < sums.size(); ++part) {
     Complex<double> sum{};

@@ -96,9 +96,7 @@ class Atomic final : public Solver<T> {
   }
 
  private:
-  static constexpr unsigned threads = 256;
-
-  LaunchShape whole_grid() const { return {blocks_for(padded_cells_, threads), threads, stream_}; }
+  LaunchShape whole_grid() const { return thread_for_each(padded_cells_, stream_); }
   Fields<T> fields() const { return Fields<T>::of(water_.data(), bed_.data(), padded_cells_); }
 
   void sweep(Direction along, T* m, T dt_over_dx) {

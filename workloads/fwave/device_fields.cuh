@@ -26,10 +26,9 @@ __global__ void gather_water(Fields<T> to, Fields<T> from, const std::int64_t* c
 
 template <class T>
 std::vector<T> fetch_water(Fields<T> fields, const CellList& cells, cudaStream_t stream) {
-  constexpr unsigned threads = 256;
   const DeviceBuffer<std::int64_t> places(cells);
   const DeviceBuffer<T> water(3 * cells.size());
-  launch(gather_water<T>, {blocks_for(cells.size(), threads), threads, stream},
+  launch(gather_water<T>, thread_for_each(cells.size(), stream),
          Fields<T>::of(water.data(), nullptr, std::ssize(cells)), fields, places.data(),
          cells.size());
   return water.to_host();

@@ -2,13 +2,10 @@
 
 #include <cstdint>
 
+#include "workloads/common/integers.hpp"
 #include "workloads/common/portable.hpp"
 
 namespace kerf::fwave {
-
-constexpr std::int64_t divide_up(std::int64_t count, std::int64_t by) {
-  return (count + by - 1) / by;
-}
 
 enum class Boundary : std::uint8_t { open, wall, periodic };
 

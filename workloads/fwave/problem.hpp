@@ -58,12 +58,9 @@ struct Problem {
     return 5 * std::sin(std::numbers::pi * (x + 1)) * (1 - y * y);
   }
 
-  /// In [0, 1), by the SplitMix64 mixer.
+  /// In [0, 1).
   KERF_HOST_DEVICE static double noise(std::uint64_t seed) {
-    auto bits = (seed + 1) * 0x9e3779b97f4a7c15;
-    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-    return static_cast<double>(bits >> 40) / (1 << 24);
+    return static_cast<double>(split_mix(seed) >> 40) / (1 << 24);
   }
 };
 

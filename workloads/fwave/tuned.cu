@@ -19,9 +19,8 @@ class Tuned final : public Solver<T> {
         bed_(grid.cells()) {}
 
   void reset(const Problem& problem) override {
-    constexpr unsigned threads = 256;
-    launch(set_initial_state<T>, {blocks_for(bed_.size(), threads), threads, stream_}, view(water_),
-           grid_, 0, problem);
+    launch(set_initial_state<T>, thread_for_each(bed_.size(), stream_), view(water_), grid_, 0,
+           problem);
   }
 
   void load(std::span<const T> water, std::span<const T> bed) override {

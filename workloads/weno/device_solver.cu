@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "workloads/common/launch.cuh"
 #include "workloads/weno/device_solver.cuh"
-#include "workloads/weno/point.cuh"
 
 namespace kerf::weno {
 
@@ -33,8 +33,8 @@ DeviceSolver<T>::DeviceSolver(const Setup& setup, cudaStream_t stream)
     const auto values = std::get<std::span<const double>>(setup.initial);
     initial_.upload(std::vector<T>(values.begin(), values.end()));
   }
-  search_blocks_ = std::min(blocks_for(setup.grid.points(), kPointThreads),
-                            resident_blocks(fastest_wave<T>, kPointThreads));
+  search_blocks_ = std::min(blocks_for(setup.grid.points(), usual_threads),
+                            resident_blocks(fastest_wave<T>, usual_threads));
 }
 
 template <class T>
@@ -51,7 +51,7 @@ void DeviceSolver<T>::read_field(int stage, std::size_t first, std::span<T> valu
 template <class T>
 void DeviceSolver<T>::find_alpha(T* alpha) const {
   check(cudaMemsetAsync(alpha, 0, sizeof(T), stream_), "clear the wave speed");
-  launch(fastest_wave<T>, {search_blocks_, kPointThreads, stream_}, fields_[0].data(),
+  launch(fastest_wave<T>, {search_blocks_, usual_threads, stream_}, fields_[0].data(),
          scheme_.grid.points(), alpha);
 }
 

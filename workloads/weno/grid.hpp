@@ -4,13 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "workloads/common/integers.hpp"
 #include "workloads/weno/physics.hpp"
 
 // A field holds one plane for each component, each indexed j * nx + i, with no ghost points.
 
 namespace kerf::weno {
-
-constexpr int divide_up(int count, int parts) { return (count + parts - 1) / parts; }
 
 enum class Boundary : std::uint8_t { periodic, open, wall };
 

@@ -8,12 +8,6 @@
 
 namespace kerf::weno {
 
-inline constexpr unsigned kPointThreads = 256;
-
-inline LaunchShape thread_for_each(std::size_t count, cudaStream_t stream) {
-  return {blocks_for(count, kPointThreads), kPointThreads, stream};
-}
-
 /// A point and its neighbours along one axis.
 template <class T>
 using Stencil = std::array<State<T>, 2 * kGhosts + 1>;

@@ -39,9 +39,9 @@ double cost(const Tiling& tiling, int multiprocessors) {
   const int block = kCostToStartBlock + divide_up(tiling.records, kTileThreads) * kCostToLoadPoint +
                     sweep_cost(x) + sweep_cost(y) +
                     divide_up(x.points.value * y.points.value, kTileThreads) * kCostToStorePoint;
-  const std::size_t turns = (tiling.tiles + multiprocessors - 1) / multiprocessors;
+  const std::size_t turns = divide_up(tiling.tiles, multiprocessors);
   // Blocks that run together hide much of each other's latency, but not all.
-  const std::size_t waves = (turns + kResidentTiles - 1) / kResidentTiles;
+  const std::size_t waves = divide_up(turns, kResidentTiles);
   return static_cast<double>(turns + waves) * block;
 }
 
