@@ -48,6 +48,58 @@ TEST(FwaveCheck, SeesAWrongStepAndABadCellInFp32) {
   }
 }
 
+TEST(FwaveCheck, ALakeMayNotMoveAtAll) {
+  constexpr Grid grid{{40}, {30}};
+  const Problem problem{Problem::Kind::lake};
+  auto water = solve(make_cpu<float>, grid, problem, 7);
+  water.back() = 1e-6F;
+  const auto check = judge<float>(problem, 7, water, reference_water(grid, problem, 7));
+  EXPECT_GT(check.error, check.tolerance);
+}
+
+/// Sweeps a line between walls as `atomic` does: each edge adds its own updates to its two cells.
+void sweep_edge_by_edge(float* h, float* m, const float* b, std::int64_t cells, std::int64_t stride,
+                        float dt_over_dx) {
+  std::vector<Side<float>> sides(cells + 2);
+  for (std::int64_t i = 0; i < cells; ++i) {
+    sides[i + 1] = side_of<float>({h[i * stride], m[i * stride]}, b[i * stride]);
+  }
+  const auto apply = [&](std::int64_t i, Water<float> update) {
+    if (i < 0 || i == cells) return;
+    h[i * stride] -= dt_over_dx * update.h;
+    m[i * stride] -= dt_over_dx * update.m;
+  };
+  for (std::int64_t i = 0; i <= cells; ++i) {
+    const auto updates = solve_edge(sides[i], sides[i + 1]);
+    apply(i - 1, updates.left);
+    apply(i, updates.right);
+  }
+}
+
+TEST(FwaveRounding, AddingUpdatesOneAtATimeExplainsTheErrorOfAtomic) {
+  constexpr std::int64_t n = 200;
+  constexpr Grid grid{{n}, {n}};
+  const Problem tsunami;
+  std::vector<float> water(3 * grid.cells());
+  std::vector<float> bed(grid.cells());
+  const auto fields = Fields<float>::of(water.data(), bed.data(), grid.cells());
+  for (std::int64_t k = 0; k < grid.cells(); ++k) {
+    fields.set(k, tsunami.cell<float>(grid, k % n, k / n));
+  }
+  const auto dt_over_dx = static_cast<float>(tsunami.dt_over_dx());
+  for (int step = 0; step < 200; ++step) {
+    for (std::int64_t row = 0; row < grid.cells(); row += n) {
+      sweep_edge_by_edge(fields.h + row, fields.hu + row, fields.b + row, n, 1, dt_over_dx);
+    }
+    for (std::int64_t i = 0; i < n; ++i) {
+      sweep_edge_by_edge(fields.h + i, fields.hv + i, fields.b + i, n, n, dt_over_dx);
+    }
+  }
+  const auto error = tsunami_error(water, solve(make_cpu<double>, grid, tsunami, 200));
+  EXPECT_NEAR(error.h / added_one_at_a_time.h, 1, 0.25);
+  EXPECT_NEAR(error.m / added_one_at_a_time.m, 1, 0.25);
+}
+
 TEST(FwaveCheck, WindowsSolvedAloneEqualThoseOfTheWholeGrid) {
   const Grid grids[] = {
       {{1031, Boundary::open, Boundary::wall}, {1021, Boundary::periodic, Boundary::periodic}},

@@ -107,18 +107,14 @@ TEST_P(Fwave, WallsConserveTheWater) {
   }
 }
 
-// Adding a cell's two updates together leaves FP32 off by 2.6e-5 in h and 6.5e-4 in momentum.
-// Adding them one at a time, as atomics must, gives 1.9e-4 and 3.7e-3, on a CPU too.
 TEST_P(Fwave, TheTsunamiInFp32IsAsCloseToFp64AsRoundingAllows) {
-  const bool one_at_a_time = GetParam().name == "atomic";
+  const auto expected = GetParam().name == "atomic" ? added_one_at_a_time : added_together;
   constexpr auto grid = grid_with(wall, 200, 200);
   const auto fp64 = solve(GetParam().fp64, grid, {tsunami}, 200);
-  const auto fp32 = solve(GetParam().fp32, grid, {tsunami}, 200);
-  const auto cells = grid.cells();
+  const auto error = tsunami_error(solve(GetParam().fp32, grid, {tsunami}, 200), fp64);
   EXPECT_GT(max_error(fp64, solve(GetParam().fp64, grid, {tsunami}, 0)), 1);
-  EXPECT_LE(max_error(std::span(fp32).first(cells), std::span(fp64).first(cells)),
-            1.5 * (one_at_a_time ? 1.9e-4 : 2.6e-5));
-  EXPECT_LE(max_error(fp32, fp64), 1.5 * (one_at_a_time ? 3.7e-3 : 6.5e-4));
+  EXPECT_LE(error.h, 1.5 * expected.h);
+  EXPECT_LE(error.m, 1.5 * expected.m);
 }
 
 void expect_check_passes(const Subject& subject, const Grid& grid, const Problem& problem,

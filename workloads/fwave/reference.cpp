@@ -107,6 +107,10 @@ std::vector<double> reference_water(const Grid& grid, const Problem& problem, st
 template <class T>
 Check judge(const Problem& problem, std::int64_t steps, std::span<const T> water,
             std::span<const double> reference) {
+  // A lake rounds its initial depths, and nothing after.
+  if (problem.kind == Problem::Kind::lake) {
+    return {max_error(water, std::vector<T>(reference.begin(), reference.end())), 0};
+  }
   const auto cells = reference.size() / 3;
   const double depth = max_error(water.first(cells), reference.first(cells));
   // A momentum error of c times d is what a wave of height d carries.
@@ -114,10 +118,8 @@ Check judge(const Problem& problem, std::int64_t steps, std::span<const T> water
       max_error(water.subspan(cells), reference.subspan(cells)) / problem.wave_speed();
   // Rounding can add up in step with time: a shock that is a little fast gets ever further ahead.
   const double roundings = 8 + static_cast<double>(steps);
-  // A lake rounds its initial depths, and nothing after.
-  const bool exact = problem.kind == Problem::Kind::lake;
   return {std::isnan(depth) || depth > momentum ? depth : momentum,
-          (exact ? 1 : roundings) * std::numeric_limits<T>::epsilon() * problem.depth()};
+          roundings * std::numeric_limits<T>::epsilon() * problem.depth()};
 }
 template Check judge(const Problem&, std::int64_t, std::span<const float>, std::span<const double>);
 template Check judge(const Problem&, std::int64_t, std::span<const double>,
