@@ -103,12 +103,37 @@ TEST(DdaCheck, ALargeProductIsCheckedOnASampleThatOneWrongValueFails) {
   ASSERT_GT(stride, 1);
   const auto system = host_system(problem, cpu_product<double>(problem.particle));
   system->run();
-  Vector result = system->result(stride);
-  EXPECT_TRUE(
-      outcome_of(settings, [&](Case& c) { verify(c, problem, result, {}, 0x1p-52); }).passed());
-  std::ranges::find_if(result, [](auto value) { return value.re != 0; })->re += 1e-12;
-  EXPECT_FALSE(
-      outcome_of(settings, [&](Case& c) { verify(c, problem, result, {}, 0x1p-52); }).passed());
+  const auto passes_after = [&](const auto& damage) {
+    Vector result = system->result(stride);
+    damage(result);
+    return outcome_of(settings, [&](Case& c) { verify(c, problem, result, {}, 0x1p-52); }).passed();
+  };
+  const auto first_dipole = [](Vector& result) {
+    return std::ranges::find_if(result, [](auto value) { return value.re != 0; });
+  };
+  EXPECT_TRUE(passes_after([](Vector& /*result*/) {}));
+  EXPECT_FALSE(passes_after([&](Vector& result) { first_dipole(result)->re += 1e-12; }));
+  // No direct sum covers these: an element that was never written, and an empty corner.
+  EXPECT_FALSE(passes_after([&](Vector& result) { first_dipole(result)[1].re = NAN; }));
+  EXPECT_FALSE(passes_after([](Vector& result) { result.front().im = 1e-12; }));
+}
+
+TEST(DdaCheck, ASolveMayMissItsToleranceOnlyByRounding) {
+  const auto passes = [](double tolerance, double residual) {
+    const Settings settings{{"grid", 8}, {"tolerance", tolerance}};
+    const Problem problem = problem_from(params_of(settings));
+    Problem tight = problem;
+    tight.tolerance = 1e-12;
+    const auto system = host_system(tight, cpu_product<double>(problem.particle));
+    const Convergence claimed = system->run();
+    Vector result = system->result(1);
+    for (auto& value : result) value = (1 - residual) * value;
+    return outcome_of(settings, [&](Case& c) { verify(c, problem, result, claimed, 0x1p-52); })
+        .passed();
+  };
+  EXPECT_TRUE(passes(1e-5, 0.9e-5));
+  EXPECT_FALSE(passes(1e-5, 1.1e-5));
+  EXPECT_FALSE(passes(0.5, 0.99));
 }
 
 TEST(DdaCpu, ASolveDoesNotDependOnTheNumberOfThreads) {

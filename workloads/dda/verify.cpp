@@ -12,8 +12,6 @@ constexpr std::size_t max_compared_cells = 1 << 19;
 constexpr int summed_elements = 12;
 /// A product's tolerance, in units of its precision's epsilon.
 constexpr double product_roundings = 64;
-/// Rounding lets the true residual drift from the recurrence's, on which the solver stops.
-constexpr double residual_drift = 2;
 
 Check relative_error(std::span<const double> actual, std::span<const double> expected,
                      double epsilon, const std::string& against) {
@@ -76,6 +74,19 @@ std::vector<std::size_t> sample_of(const Particle& particle, std::size_t count,
   return sample;
 }
 
+/// The elements of a result, `stride` apart, that were left unwritten or lie in an empty cell and
+/// are not zero.
+std::size_t count_impossible(const Particle& particle, const Vector& result, std::size_t stride) {
+  const Box& box = particle.box;
+  std::size_t count = 0;
+  for (std::size_t place = 0; place < result.size(); ++place) {
+    const double square = norm(result[place]);
+    const bool occupied = particle.occupied(box.cell(place * stride % box.size()));
+    if (occupied ? !std::isfinite(square) : square != 0) ++count;
+  }
+  return count;
+}
+
 void verify_product(Case& c, const Problem& problem, const Vector& result, double epsilon) {
   const Particle& particle = problem.particle;
   const std::size_t stride = result_stride(particle.box, false);
@@ -86,6 +97,10 @@ void verify_product(Case& c, const Problem& problem, const Vector& result, doubl
   if (stride == 1) {
     const auto& expected = c.reference([&] { return to_doubles(reference_product(problem)); });
     c.check(relative_error(parts_of(result), expected, epsilon, "cpu in fp64"));
+  } else if (const std::size_t count = count_impossible(particle, result, stride); count > 0) {
+    c.check({static_cast<double>(count), 0,
+             fmt::format("elements that are not finite, or not zero in an empty cell, of {}",
+                         result.size())});
   }
 
   // These share no transform with any variant, so they also check `cpu` in FP64.
@@ -104,11 +119,12 @@ void verify_product(Case& c, const Problem& problem, const Vector& result, doubl
 }
 
 void verify_solution(Case& c, const Problem& problem, const Vector& result,
-                     const Convergence& convergence) {
+                     const Convergence& convergence, double epsilon) {
   const double residual = true_residual(problem.particle, result);
   const bool stopped_in_time = convergence.residual <= problem.tolerance;
-  Check check{residual, residual_drift * problem.tolerance,
-              "true relative residual, by cpu in fp64"};
+  // Rounding lets the true residual drift from the recurrence's, on which the solver stops.
+  const double drift = std::min(problem.tolerance, std::sqrt(epsilon));
+  Check check{residual, problem.tolerance + drift, "true relative residual, by cpu in fp64"};
   if (!stopped_in_time) {
     check = {convergence.residual, problem.tolerance,
              fmt::format("relative residual: not converged after {} iterations",
@@ -143,7 +159,7 @@ std::size_t result_stride(const Box& box, bool solve) {
 void verify(Case& c, const Problem& problem, const Vector& result, const Convergence& convergence,
             double epsilon) {
   if (problem.solve) {
-    verify_solution(c, problem, result, convergence);
+    verify_solution(c, problem, result, convergence, epsilon);
   } else {
     verify_product(c, problem, result, epsilon);
   }
