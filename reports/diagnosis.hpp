@@ -149,7 +149,7 @@ struct RankLoad {
   std::int64_t gpu_ns = 0;
   /// The time in which it did not wait for a peer.
   std::int64_t load_ns = 0;
-  /// For the slowest rank.
+  /// For peers that were slower at the time.
   std::int64_t waiting_ns = 0;
   bool slowest = false;
 };

@@ -121,8 +121,9 @@ Table timeline_table(const Diagnosis& diagnosis) {
   for (const RankLoad& load : ranks) {
     auto& row = add(diagnosis.timelines.at(load.timeline));
     if (load.rank) row.front() = fmt::format("rank {}", *load.rank);
+    if (load.slowest) row.front() += ", slowest";
     row.insert(row.end(), {format_duration(load.gpu_ns), format_duration(load.load_ns),
-                           load.slowest ? "slowest" : format_duration(load.waiting_ns)});
+                           format_duration(load.waiting_ns)});
   }
   return table;
 }

@@ -16,6 +16,8 @@ CallKind call_kind(std::string_view name) {
       {"EndCapture", end_capture},
       {"Launch", launch},
       {"Synchronize", synchronization},
+      {"StreamQuery", query},
+      {"EventQuery", query},
       {"StreamWait", stream_wait},
       {"Memcpy", blocking_copy},
       {"Malloc", allocation},

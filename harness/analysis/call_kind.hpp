@@ -12,6 +12,8 @@ enum class CallKind : std::uint8_t {
   blocking_copy,
   async_copy,
   synchronization,
+  /// Asks whether a stream or an event is done.
+  query,
   /// Makes a stream, not the host, wait for an event.
   stream_wait,
   allocation,

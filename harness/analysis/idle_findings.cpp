@@ -20,6 +20,8 @@ bool is_read_back(const GpuOp* op) {
          op->bytes < kBulkBytes;
 }
 
+bool is_pooled(const std::string& call) { return call.find("Async") != call.npos; }
+
 NameId kernel_name(const GpuOp* op) { return op && op->kind == OpKind::kernel ? op->name : 0; }
 
 }  // namespace
@@ -35,9 +37,13 @@ void IdleFinder::add(const IdleGap& gap) {
   // Starting a range's first work and waiting for its last are the price of measuring it.
   const bool at_edge = !gap.before || !gap.after;
   if (at_edge && gap.is_short) return;
-  const bool compiles = !gap.is_short && std::ranges::any_of(gap.pieces, [&](const Piece& piece) {
-    return piece.call && index_.kind_of(*piece.call) == CallKind::module_loading;
-  });
+  const bool may_compile =
+      gap.after && (gap.after->kind == OpKind::kernel ? index_.is_first_launch(*gap.after)
+                                                      : gap.time.start < context_.steady_start_ns);
+  const bool compiles =
+      !gap.is_short && may_compile && std::ranges::any_of(gap.pieces, [&](const Piece& piece) {
+        return piece.call && index_.kind_of(*piece.call) == CallKind::module_loading;
+      });
   std::int64_t left_ns = 0;
   for (const Piece& piece : gap.pieces) {
     if (!claim(piece, gap, compiles)) left_ns += piece.time.length();
@@ -81,7 +87,12 @@ bool IdleFinder::claim(const Piece& piece, const IdleGap& gap, bool compiles) {
   }
   if (gap.is_short) return false;
   if (piece.cause == Cause::synchronization && ns > kShortGapNs) {
-    blind_wait_ns_ += ns;
+    if (overlap(index_.busy_elsewhere(piece.time, context_.view.device), piece.time) > ns / 2) {
+      waits_.add(piece.time, ns, path, piece.activity);
+      other_device_ns_ += ns;
+    } else {
+      blind_wait_ns_ += ns;
+    }
     return true;
   }
   return piece.cause == Cause::dependency || piece.cause == Cause::unexplained;
@@ -96,7 +107,8 @@ void IdleFinder::add_overhead(const IdleGap& gap, std::int64_t ns) {
     const std::int64_t own_ns = gap.is_short ? ns : std::min(ns, kShortGapNs / 2);
     waits_.add(gap.time, own_ns + copy_ns - kQueuedGapNs, gap.path, gap.wait->name);
     ns -= own_ns;
-  } else if (const Piece& first = gap.pieces.front(); first.cause == Cause::allocation) {
+  } else if (const Piece& first = gap.pieces.front();
+             first.cause == Cause::allocation && !is_pooled(index_.name(first.activity))) {
     // Freeing waits for the device, so the call also drained the queue.
     allocations_.add(gap.time, ns - kQueuedGapNs, gap.path, first.activity);
     return;
@@ -195,10 +207,14 @@ void IdleFinder::report_waits() {
            fmt::format("{} keeps draining the queue: {} gaps of {} on average{}.", call,
                        tally.count(), format_duration(tally.mean_ns()),
                        reads ? fmt::format(", around {} small read-backs", read_backs_) : ""),
-       .advice = reads ? "Keep the value on the device, or read it less often, or a step late "
-                         "through pinned memory and an event."
-                       : "Synchronise only where the host needs a result: a stream keeps its work "
-                         "in order without it."},
+       .advice = other_device_ns_ > tally.ns() / 2
+                     ? "The host waits for another device while this one has nothing queued. "
+                       "Launch on every device first, then synchronise."
+                 : reads
+                     ? "Keep the value on the device, or read it less often, or a step late "
+                       "through pinned memory and an event."
+                     : "Synchronise only where the host needs a result: a stream keeps its work "
+                       "in order without it."},
       tally);
 }
 
@@ -216,7 +232,9 @@ void IdleFinder::report_allocations() {
            fmt::format("The GPU waits while the host takes or frees memory{}, above all in {}.",
                        in_warm_up ? " in warm-up" : "", call),
        .advice = in_warm_up ? "This is set-up, paid once. Fewer, larger allocations take less time."
-                            : "Allocate once, outside the loop, or from a pool (cudaMallocAsync)."},
+                 : is_pooled(call)
+                     ? "Allocate once, outside the loop, or raise the pool's release threshold."
+                     : "Allocate once, outside the loop, or from a pool (cudaMallocAsync)."},
       tally);
 }
 

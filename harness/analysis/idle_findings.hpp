@@ -56,6 +56,7 @@ class IdleFinder {
   std::int64_t launched_ns_ = 0;
   std::int64_t read_backs_ = 0;
   std::int64_t warm_up_allocation_ns_ = 0;
+  std::int64_t other_device_ns_ = 0;
   std::int64_t staging_ns_ = 0;
   std::int64_t blind_wait_ns_ = 0;
 };

@@ -164,18 +164,36 @@ class Explainer {
   [[nodiscard]] bool waits(const ApiCall& call) const {
     const CallKind kind = index_.kind_of(call);
     if (kind == CallKind::synchronization) return true;
+    if (kind == CallKind::query) return polls(call);
     if (kind != CallKind::blocking_copy && kind != CallKind::async_copy) return false;
     const GpuOp* copy = index_.first_op_of(call);
     if (kind == CallKind::blocking_copy) return !copy || copy->direction != Direction::d2d;
     return copy && copy->direction == Direction::d2h && copy->memory == MemoryKind::pageable;
   }
 
+  /// Whether the query follows others that the thread made while the device still worked.
+  [[nodiscard]] bool polls(const ApiCall& query) const {
+    constexpr int kInARow = 2;
+    const auto later = position_of(query);
+    return later - thread_->calls.begin() >= kInARow &&
+           std::all_of(later - kInARow, later, [&](std::uint32_t i) {
+             const ApiCall& call = index_.trace().calls[i];
+             return index_.kind_of(call) == CallKind::query &&
+                    call.start_ns < gap_.time.start + skew_ns_;
+           });
+  }
+
+  [[nodiscard]] std::vector<std::uint32_t>::const_iterator position_of(const ApiCall& call) const {
+    return std::ranges::lower_bound(thread_->calls, call.start_ns, {}, [&](std::uint32_t i) {
+      return index_.trace().calls[i].start_ns;
+    });
+  }
+
   /// Whether the thread made a stream wait shortly before. A call does not say which stream.
   [[nodiscard]] bool follows_stream_wait(const ApiCall& launch) const {
     constexpr int kLookBack = 16;
     const auto& calls = index_.trace().calls;
-    auto earlier = std::ranges::lower_bound(thread_->calls, launch.start_ns, {},
-                                            [&](std::uint32_t i) { return calls[i].start_ns; });
+    auto earlier = position_of(launch);
     for (int step = 0; step < kLookBack && earlier != thread_->calls.begin(); ++step) {
       const ApiCall& call = calls[*--earlier];
       if (index_.kind_of(call) == CallKind::stream_wait) return true;

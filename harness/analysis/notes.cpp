@@ -64,12 +64,41 @@ void note_unexplained(const Diagnosis& diagnosis, Notes& notes) {
   }
 }
 
+void note_missing_kernels(const Diagnosis& diagnosis, Notes& notes) {
+  const auto is_hidden = [](const Timeline& timeline) {
+    return timeline.unobserved_ns > timeline.span_ns / 10;
+  };
+  if (diagnosis.health.unmatched > 0 && std::ranges::any_of(diagnosis.timelines, is_hidden)) {
+    notes.emplace_back(
+        "The time after a launch with no kernel on record counts as unobserved. If that launch "
+        "failed, the GPU was idle then.");
+  }
+}
+
+/// No finding covers pinned copies that the program needs, though overlapping them would pay.
+void note_exposed_copies(const Diagnosis& diagnosis, Notes& notes) {
+  for (const Finding& finding : diagnosis.findings) {
+    if (finding.id == "pageable_copy" || finding.id == "round_trip") return;
+  }
+  for (const Timeline& timeline : diagnosis.timelines) {
+    const std::int64_t exposed_ns =
+        std::max(timeline.transfers.h2d.exposed_ns, timeline.transfers.d2h.exposed_ns);
+    const std::int64_t gain_ns = std::min(exposed_ns, timeline.kernel_sum_ns);
+    if (gain_ns <= timeline.span_ns / 10) continue;
+    notes.push_back(
+        fmt::format("No kernel runs during {} of copies. If they could overlap with kernels, on a "
+                    "stream of their own, that would save up to {}.",
+                    format_duration(exposed_ns), format_duration(gain_ns)));
+    return;
+  }
+}
+
 void note_blind_waits(std::span<const TimelineAnalysis> analyses, Notes& notes) {
   for (const TimelineAnalysis& analysis : analyses) {
     if (analysis.blind_wait_ns < finding_floor_ns(analysis.timeline.span_ns)) continue;
     notes.push_back(fmt::format(
         "For {} the host waited while device {} had no work on record. It may have waited for "
-        "another device, another process, or kernels launched from the device.",
+        "another process, or for kernels launched from the device.",
         format_duration(analysis.blind_wait_ns), analysis.timeline.device));
     return;
   }
@@ -136,6 +165,8 @@ std::vector<std::string> write_notes(std::span<const Trace> traces,
   Notes notes;
   note_traces(traces, notes);
   note_health(diagnosis.health, notes);
+  note_missing_kernels(diagnosis, notes);
+  note_exposed_copies(diagnosis, notes);
   note_unexplained(diagnosis, notes);
   note_blind_waits(analyses, notes);
   note_checks(diagnosis, options, notes);

@@ -36,7 +36,8 @@ struct Launched {
   const GpuOp* last = nullptr;
 };
 
-/// A push/pop range holds its own thread's launches, and a start/end range those of any thread.
+/// A start/end range holds the launches of any thread. A push/pop range holds its own thread's and,
+/// on the main thread, those of workers that have no range.
 Launched launched_in(const TraceIndex& index, const TraceRange& range) {
   Launched work;
   const auto& calls = index.trace().calls;
@@ -56,7 +57,9 @@ Launched launched_in(const TraceIndex& index, const TraceRange& range) {
   if (range.kind == RangeKind::free) {
     for (const HostThread* thread : index.threads(range.process)) add(*thread);
   } else {
+    const HostProcess& process = index.process(range.process);
     add(index.thread_of(range));
+    if (&index.thread_of(range) == process.main_thread) add(process.unlabelled);
   }
   return work;
 }

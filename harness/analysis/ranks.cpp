@@ -89,71 +89,123 @@ bool are_one_job(const std::vector<Peer>& peers) {
   });
 }
 
+/// Which of `known` is the same exchange as `times[i]`. With equal counts their order tells, which
+/// holds even where the clocks of two nodes differ. Otherwise it is the one that ends with it.
+std::optional<std::size_t> same_exchange(const std::vector<Interval>& times, std::size_t i,
+                                         const std::vector<Interval>& known) {
+  if (times.size() == known.size()) return i;
+  const Interval time = times[i];
+  auto near = std::ranges::upper_bound(known, time.end, {}, &Interval::start);
+  if (near == known.begin()) return {};
+  --near;
+  if (near != known.begin() && std::abs(near[-1].end - time.end) < std::abs(near->end - time.end))
+    --near;
+  return near->end > time.start ? std::optional(near - known.begin()) : std::nullopt;
+}
+
 /// The last rank to join a collective waits for no one, so its time is that of the exchange itself.
-/// Durations are compared, as the clocks of different nodes differ.
 void add_collective_waits(std::vector<Peer>& peers) {
-  std::map<std::pair<std::string, std::size_t>, std::vector<std::int64_t>> shortest;
+  std::map<std::string, const std::vector<Interval>*> fewest;
   for (const Peer& peer : peers) {
     for (const auto& [name, times] : peer.collectives) {
-      auto& least = shortest.try_emplace({name, times.size()}, times.size(), kNever).first->second;
-      for (std::size_t i = 0; i < times.size(); ++i)
-        least[i] = std::min(least[i], times[i].length());
+      const auto*& known = fewest[name];
+      if (!known || times.size() < known->size()) known = &times;
     }
   }
-  for (Peer& peer : peers) {
-    for (const auto& [name, times] : peer.collectives) {
-      const auto& least = shortest.at({name, times.size()});
-      for (std::size_t i = 0; i < times.size(); ++i) {
-        peer.waits.push_back({times[i].start, times[i].end - least[i]});
+  for (const auto& entry : fewest) {
+    const auto for_each_matched = [&](const auto& visit) {
+      for (Peer& peer : peers) {
+        const auto own = peer.collectives.find(entry.first);
+        for (std::size_t i = 0; own != peer.collectives.end() && i < own->second.size(); ++i) {
+          if (const auto k = same_exchange(own->second, i, *entry.second))
+            visit(peer, own->second[i], *k);
+        }
       }
-    }
+    };
+    std::vector<std::int64_t> least(entry.second->size(), kNever);
+    for_each_matched([&](Peer& /*peer*/, Interval time, std::size_t k) {
+      least[k] = std::min(least[k], time.length());
+    });
+    for_each_matched([&](Peer& peer, Interval time, std::size_t k) {
+      peer.waits.push_back({time.start, time.end - least[k]});
+    });
   }
 }
 
-void add_mpi_waits(Peer& peer) {
+std::vector<Interval> mpi_times(const Peer& peer, const Intervals& joint) {
   const TraceIndex& index = peer.view->index();
   const Trace& trace = index.trace();
   const ApiCall* call = index.call_of(*peer.ops.back());
-  if (!call) return;
+  if (!call) return {};
+  std::vector<Interval> times;
   // Samples come late at times, so each stands for the time up to the next.
   const auto& samples = index.thread_of(*call).samples;
   for (auto i = samples.begin(); i != samples.end(); ++i) {
     const HostSample& sample = trace.samples[*i];
     if (sample.state != HostState::mpi) continue;
     const std::int64_t next = i + 1 == samples.end() ? kNever : trace.samples[i[1]].time_ns;
-    peer.waits.push_back(
-        {sample.time_ns, std::min(next, sample.time_ns + 2 * trace.sample_period_ns)});
+    times.push_back({sample.time_ns, std::min(next, sample.time_ns + 2 * trace.sample_period_ns)});
   }
-  for (const std::uint32_t range : index.tree().opened_during(peer.extent, peer.process)) {
+  for (const std::uint32_t range :
+       index.tree().opened_during({peer.extent.start, joint.back().end}, peer.process)) {
     if (index.tree()[index.tree().path_of(range)].is_mpi) {
-      peer.waits.push_back(time_of(trace.ranges[range]));
+      times.push_back(time_of(trace.ranges[range]));
     }
   }
+  // A rank that has exited leaves its GPU waiting too.
+  if (peer.view->scope->ranges.empty() && !times.empty() && !trace.cut &&
+      trace.processes.at(peer.process).end_ns) {
+    times.push_back(
+        {std::max(peer.extent.end, *trace.processes[peer.process].end_ns), joint.back().end});
+  }
+  return times;
+}
+
+/// From the last rank's start to the last one's end: before that, ranks are only starting up.
+Intervals joint_time(const Peer& peer, const std::vector<Peer>& peers) {
+  if (!peer.view->scope->ranges.empty()) return peer.view->span;
+  Interval time = peer.extent;
+  for (const Peer& other : peers) {
+    if (!run_together(peer, other)) continue;
+    time = {std::max(time.start, other.extent.start), std::max(time.end, other.extent.end)};
+  }
+  return {time};
 }
 
 std::vector<RankLoad> measure_loads(std::vector<Peer>& peers, const DeviceView* first_view) {
   add_collective_waits(peers);
-  bool waits_seen = false;
-  for (Peer& peer : peers) {
-    add_mpi_waits(peer);
-    const Intervals active = intersect(peer.view->span, {peer.extent});
-    peer.waits = subtract(intersect(merged(std::move(peer.waits)), active), peer.work);
-    waits_seen = waits_seen || !peer.waits.empty();
-  }
   std::vector<RankLoad> loads;
-  for (const Peer& peer : peers) {
+  bool waits_seen = false;
+  // Every rank spends some time in MPI on the messages themselves.
+  std::int64_t least_mpi_ns = kNever;
+  for (Peer& peer : peers) {
+    const Intervals joint = joint_time(peer, peers);
+    const Intervals in_collectives = subtract(merged(std::move(peer.waits)), peer.work);
+    peer.waits = subtract(intersect(merged(mpi_times(peer, joint)), joint), peer.work);
+    peer.waits.insert(peer.waits.end(), in_collectives.begin(), in_collectives.end());
+    peer.waits = merged(std::move(peer.waits));
+    least_mpi_ns = std::min(least_mpi_ns, total(peer.waits) - total(in_collectives));
+    waits_seen = waits_seen || !peer.waits.empty();
+
     Intervals busy;
     for (const GpuOp* op : peer.ops) append(busy, time_of(*op));
-    RankLoad load{peer.rank, static_cast<std::size_t>(peer.view - first_view),
-                  total(subtract(busy, peer.waits))};
-    // Where a trace does not show how ranks wait, their GPU work is all there is to compare.
-    load.load_ns =
-        waits_seen ? overlap(peer.view->span, peer.extent) - total(peer.waits) : load.gpu_ns;
-    loads.push_back(load);
+    loads.push_back({peer.rank, static_cast<std::size_t>(peer.view - first_view),
+                     total(subtract(busy, peer.waits)), total(joint), total(peer.waits)});
   }
-  RankLoad& slowest = *std::ranges::max_element(loads, {}, &RankLoad::load_ns);
-  slowest.slowest = true;
-  for (RankLoad& load : loads) load.waiting_ns = slowest.load_ns - load.load_ns;
+  std::int64_t most_work_ns = 0;
+  for (const Peer& peer : peers) most_work_ns = std::max(most_work_ns, total(peer.work));
+  for (std::size_t i = 0; i < loads.size(); ++i) {
+    RankLoad& load = loads[i];
+    if (waits_seen) {
+      load.waiting_ns -= least_mpi_ns;
+      load.load_ns = std::max<std::int64_t>(0, load.load_ns - load.waiting_ns);
+    } else {
+      // Where no trace shows how ranks wait, their GPU work is all there is to compare.
+      load.load_ns = total(peers[i].work);
+      load.waiting_ns = most_work_ns - load.load_ns;
+    }
+  }
+  std::ranges::min_element(loads, {}, &RankLoad::waiting_ns)->slowest = true;
   return loads;
 }
 
@@ -190,19 +242,26 @@ void find_imbalance(const std::vector<Peer>& peers, Diagnosis& diagnosis) {
     waits.add(time);
   }
   const bool one_gpu = sharing_with(peer, peers).size() + 1 == peers.size();
-  const double others_wait_ns = static_cast<double>(waiting_ns) / (loads.size() - 1);
+  const double others_wait_ns =
+      static_cast<double>(waiting_ns - slowest->waiting_ns) / (loads.size() - 1);
+  const bool moves = slowest->waiting_ns > others_wait_ns / 2;
   diagnosis.findings.push_back(
       {.id = "rank_imbalance",
-       .where = peer.name(),
+       .where = moves ? "ranks in turn" : peer.name(),
        .saving_ns = saving,
        .timeline = slowest->timeline,
        .intervals = waits.largest(peer.view->extent().start),
        .evidence = {{"ranks", loads.size()},
                     {"slowest_load_ns", slowest->load_ns},
                     {"mean_waiting_ns", others_wait_ns}},
-       .summary = fmt::format("It works for {}, and the others wait {} for it on average.",
-                              format_duration(slowest->load_ns), format_duration(others_wait_ns)),
-       .advice = std::string("Give this rank less of the work.") +
+       .summary =
+           moves ? fmt::format(
+                       "The slowest rank changes from step to step, and each waits {} in all.",
+                       format_duration(saving))
+                 : fmt::format("It works for {}, and the others wait {} for it on average.",
+                               format_duration(slowest->load_ns), format_duration(others_wait_ns)),
+       .advice = std::string(moves ? "Give the ranks equal work in each step."
+                                   : "Give this rank less of the work.") +
                  (one_gpu ? " The saving assumes a GPU for each rank: on one, moving kernels "
                             "between ranks gains nothing."
                           : "")});

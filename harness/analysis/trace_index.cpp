@@ -148,6 +148,21 @@ void TraceIndex::index_threads() {
     index_calls(thread);
     find_lost_work(thread);
   }
+  for (auto& entry : processes_) gather_unlabelled(entry.second);
+}
+
+void TraceIndex::gather_unlabelled(HostProcess& process) {
+  HostThread& all = process.unlabelled;
+  for (const HostThread* thread : process.threads) {
+    if (!process.main_thread || thread == process.main_thread) continue;
+    for (const std::uint32_t i : thread->launches) {
+      if (thread->range_track.at(trace_.calls[i].start_ns).value == kNone)
+        all.launches.push_back(i);
+    }
+  }
+  sort_by(all.launches, [&](std::uint32_t i) { return trace_.calls[i].start_ns; });
+  for (const std::uint32_t i : all.launches)
+    all.gpu_ns_before.push_back(all.gpu_ns_before.back() + owned_[i].gpu_ns);
 }
 
 void TraceIndex::index_calls(HostThread& thread) {
@@ -220,12 +235,22 @@ std::span<const GpuOp* const> TraceIndex::launched_during(Interval time) const {
 }
 
 Intervals TraceIndex::busy_during(Interval time, std::uint16_t device) const {
-  Intervals busy;
+  return busy(time, device, false);
+}
+
+Intervals TraceIndex::busy_elsewhere(Interval time, std::uint16_t device) const {
+  return busy(time, device, true);
+}
+
+Intervals TraceIndex::busy(Interval time, std::uint16_t device, bool elsewhere) const {
+  Intervals times;
   for (auto op = std::ranges::lower_bound(ops_, time.start - longest_op_ns_, {}, &GpuOp::start_ns);
        op != ops_.end() && (*op)->start_ns < time.end; ++op) {
-    if ((*op)->device == device && (*op)->end_ns > time.start) append(busy, time_of(**op));
+    if (((*op)->device != device) == elsewhere && (*op)->end_ns > time.start) {
+      append(times, time_of(**op));
+    }
   }
-  return busy;
+  return times;
 }
 
 Track::Reading TraceIndex::path_at(const HostThread& thread, std::int64_t time) const {

@@ -38,6 +38,8 @@ struct HostProcess {
   std::vector<const HostThread*> threads;
   /// The thread that spends most time in ranges.
   const HostThread* main_thread = nullptr;
+  /// Holds only the launches that other threads make with no range of their own open.
+  HostThread unlabelled;
   Track overhead_track;
   Track free_range_track;
 };
@@ -66,6 +68,8 @@ class TraceIndex {
   [[nodiscard]] std::span<const GpuOp* const> launched_during(Interval time) const;
   /// When any process of this trace kept `device` busy. It may reach beyond `time`.
   [[nodiscard]] Intervals busy_during(Interval time, std::uint16_t device) const;
+  /// The same for all other devices together.
+  [[nodiscard]] Intervals busy_elsewhere(Interval time, std::uint16_t device) const;
   [[nodiscard]] bool is_first_launch(const GpuOp& op) const { return uses_[op.name].first == &op; }
 
   /// Each is null if the trace has none.
@@ -121,10 +125,13 @@ class TraceIndex {
   }
   [[nodiscard]] std::int64_t launch_time(const GpuOp& op) const;
 
+  [[nodiscard]] Intervals busy(Interval time, std::uint16_t device, bool elsewhere) const;
+
   void join_calls();
   void order_ops();
   void index_threads();
   void index_calls(HostThread& thread);
+  void gather_unlabelled(HostProcess& process);
   void find_lost_work(const HostThread& thread);
 
   const Trace& trace_;

@@ -141,6 +141,34 @@ TEST(SyncStall, TakesTheReadBackAndBothGapsAroundIt) {
   EXPECT_EQ(found(made), Lines{"sync_stall at cudaMemcpy: 1702 us"});
 }
 
+TEST(SyncStall, IsAlsoPollingAndWaitingForAnotherDevice) {
+  const auto polling = loop(101, 30, [](MadeTrace& m, int t) {
+    m.kernel("a", t, t + 20);
+    for (int poll = 0; poll < 24; poll += 2) m.call("cudaStreamQuery", t + poll, t + poll + 1);
+  });
+  EXPECT_EQ(found(polling), Lines{"sync_stall at cudaStreamQuery: 850 us"});
+  const auto in_turn = loop(20, 1000, [](MadeTrace& m, int t) {
+    m.kernel("a", t, t + 995).device = t / 1000 % 2;
+    m.sync(t, t + 997);
+  });
+  EXPECT_TRUE(found(in_turn).at(0).starts_with("sync_stall at cudaDeviceSynchronize: 90"));
+}
+
+TEST(FirstLaunch, IsNotHostWorkBeforeAKernelThatHasRunBefore) {
+  auto made = loop(5, 100, [](MadeTrace& m, int t) { m.kernel("a", t, t + 100); });
+  made.call("cuModuleLoadData", 10400, 10497);
+  made.kernel("a", 10500, 10600);
+  EXPECT_EQ(found(made), Lines{"stutter at between a and a: 9900 us"});
+}
+
+TEST(Allocation, FromAPoolDrainsNoQueue) {
+  const auto made = loop(101, 30, [](MadeTrace& m, int t) {
+    m.kernel("a", t, t + 5);
+    m.call("cudaFreeAsync", t + 5, t + 6);
+  });
+  EXPECT_EQ(found(made), Lines{"launch_bound at a: 2400 us"});
+}
+
 TEST(Allocation, InTheLoopIsNamedByItsCall) {
   const auto made = loop(11, 1000, [](MadeTrace& m, int t) {
     m.kernel("a", t, t + 700);

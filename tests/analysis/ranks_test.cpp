@@ -30,6 +30,38 @@ TEST(Ranks, ACollectiveThatWaitsForAPeerIsNotWork) {
   EXPECT_EQ(diagnosis.ranks[0].waiting_ns, 6000 * kUs);
 }
 
+/// Ten steps of 1000 us. `work_us(step)` of each is the rank's own, and the rest a collective.
+template <class Work>
+void all_reduce_steps(MadeTrace& made, const Work& work_us) {
+  for (int step = 0; step < 10; ++step) {
+    made.kernel("a", step * 1000, step * 1000 + work_us(step));
+    made.kernel("ncclDevKernel_AllReduce", step * 1000 + work_us(step), step * 1000 + 1000);
+  }
+}
+
+TEST(Ranks, OneCollectiveMoreInATraceChangesNothing) {
+  const Diagnosis diagnosis = diagnose_ranks([](MadeTrace& made, int rank) {
+    if (rank != 2) made.kernel("ncclDevKernel_AllReduce", -100, 0);
+    all_reduce_steps(made, [&](int /*step*/) { return rank == 2 ? 900 : 300; });
+  });
+  EXPECT_EQ(lines(diagnosis.findings), Lines{"rank_imbalance at rank 2: 4500 us"});
+}
+
+TEST(Ranks, StartingEarlyIsNoImbalance) {
+  const Diagnosis diagnosis = diagnose_ranks([](MadeTrace& made, int rank) {
+    if (rank == 1) made.kernel("init", -20000, -19995);
+    all_reduce_steps(made, [&](int /*step*/) { return 900 - rank; });
+  });
+  EXPECT_EQ(std::ranges::count(diagnosis.findings, "rank_imbalance", &Finding::id), 0);
+}
+
+TEST(Ranks, AStragglerThatMovesIsFound) {
+  const Diagnosis diagnosis = diagnose_ranks([](MadeTrace& made, int rank) {
+    all_reduce_steps(made, [&](int step) { return step % 4 == rank ? 900 : 300; });
+  });
+  EXPECT_EQ(lines(diagnosis.findings), Lines{"rank_imbalance at ranks in turn: 4500 us"});
+}
+
 TEST(Ranks, WaitingInMpiBlamesTheRankThatDoesNot) {
   const Diagnosis diagnosis = diagnose_ranks([](MadeTrace& made, int rank) {
     for (int t = 0; t <= 10000; t += 1000) {

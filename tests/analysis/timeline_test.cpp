@@ -130,6 +130,18 @@ TEST(Ranges, HoldTheGpuTimeLaunchedInThemAndFoldStepNumbers) {
             std::tuple(10, 200 * kUs, 500 * kUs));
 }
 
+TEST(Ranges, OfTheMainThreadHoldTheWorkOfWorkersThatHaveNone) {
+  MadeTrace made;
+  made.range("backward", 0, 1000);
+  made.thread = 2;
+  made.kernel("a", 100, 300);
+  made.range("own", 400, 500);
+  made.kernel("a", 450, 500);
+  const auto ranges = made.diagnose().ranges;
+  EXPECT_EQ(ranges.at(0).gpu_ns, 200 * kUs);
+  EXPECT_EQ(ranges.at(1).gpu_ns, 50 * kUs);
+}
+
 TEST(Phases, SetWarmUpApartFromTheSteadyState) {
   MadeTrace made;
   made.trace.processes[0] = {.start_ns = MadeTrace::ns(-3000), .end_ns = MadeTrace::ns(6500)};
