@@ -15,7 +15,7 @@ constexpr double kNearCeiling = 0.5;
 /// Counters speak for a case if the counted kernels take this share of its kernels' time.
 constexpr double kMostlyCounted = 0.9;
 /// More GPU work than this many times the case's time cannot have lain inside that time.
-constexpr double kMostBusy = 1.5;
+constexpr double kMostBusy = 1.1;
 
 /// Where the time of one untraced invocation went.
 struct Spending {
@@ -105,8 +105,9 @@ std::optional<Bound> bound_of(const CaseResult& result, const std::optional<Ceil
     return std::nullopt;
   }
   const double time_ns = result.time_ns->median;
-  // A program that prints the time of one part is still traced and counted whole.
-  if (result.timeline && result.timeline->busy_ns > kMostBusy * time_ns) return std::nullopt;
+  // A program, which declares no work, may print the time of one part and is still traced whole.
+  if (!result.throughput && result.timeline && result.timeline->busy_ns > kMostBusy * time_ns)
+    return std::nullopt;
   const auto ceiling = ceiling_bound(result, ceilings);
   // With no whole trace, only a case near a ceiling is known not to be waiting for something.
   if (!result.timeline || (result.health && (result.health->dropped > 0 || result.health->cut))) {

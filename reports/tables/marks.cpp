@@ -12,6 +12,8 @@ namespace kerf {
 namespace {
 
 constexpr double kNearlyFull = 0.9;
+/// A busy GPU touches its power cap and drops one step of its clock, which no figure shows.
+constexpr double kFullClock = 0.99;
 /// Amounts of work this close are the same, as are counts of iterations between precisions.
 constexpr double kLikeWork = 0.1;
 
@@ -42,6 +44,14 @@ void mark_accuracy(Marks& marks, const CaseResult& result, double most_error) {
   }
 }
 
+bool was_slowed(const Conditions& conditions, const std::optional<Gpu>& gpu) {
+  const bool kept_its_clock = gpu && gpu->max_sm_clock_mhz &&
+                              conditions.min_sm_clock_mhz >= kFullClock * *gpu->max_sm_clock_mhz;
+  return std::ranges::any_of(conditions.throttling, [&](const std::string& reason) {
+    return reason != "power_cap" || !kept_its_clock;
+  });
+}
+
 void mark_case(Marks& marks, const PrecisionRow& row, const CaseResult& result, double most_error) {
   const std::string& precision = result.precision;
   if (result.check && !result.check->passed) {
@@ -67,7 +77,7 @@ void mark_case(Marks& marks, const PrecisionRow& row, const CaseResult& result, 
         {precision + " memory nearly full",
          fmt::format("it took {} of the device's memory or more", format_percent(kNearlyFull))});
   }
-  if (result.conditions && !result.conditions->throttling.empty()) {
+  if (result.conditions && was_slowed(*result.conditions, gpu)) {
     marks.push_back(
         {precision + " throttled", fmt::format("the GPU lowered its clocks: {}",
                                                fmt::join(result.conditions->throttling, ", "))});

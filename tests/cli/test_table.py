@@ -64,6 +64,14 @@ def test_a_doubtful_case_keeps_its_row_and_is_marked(fields, mark):
     assert row["fp32_speedup"] == "2" and row["marks"].startswith(mark)
 
 
+@pytest.mark.parametrize("lowest_mhz, is_marked", [(1965, False), (1845, True), (None, True)])
+def test_a_power_cap_is_marked_if_it_may_have_cost_time(lowest_mhz, is_marked):
+    capped = pair(conditions={"throttling": ["power_cap"], "min_sm_clock_mhz": lowest_mhz})
+    machine = {"gpu": {"name": "H100", "max_sm_clock_mhz": 1980}}
+    (row,) = rows(write_run("r.json", capped, machine=machine))
+    assert ("fp32 throttled" in row["marks"]) == is_marked
+
+
 def test_what_was_not_measured_stays_empty():
     skipped = case("fp32", 1, status="skipped", reason="no GPU", time_ns=None)
     (row,) = rows(write_run("r.json", [case("fp64", 4), skipped]))
@@ -129,8 +137,10 @@ def counted_kernel(name, ms, dram_bytes):
         ({"kernels": [counted_kernel("fill", 1, 1e6), counted_kernel("in_graph", 9, None)]}, ""),
         ({"timeline": {"busy_ns": 10**6, "unobserved_ns": 9 * 10**6}}, "launches"),
         ({"timeline": {"unobserved_ns": 9 * 10**6}, "health": {"dropped": 5}}, ""),
-        # The program printed 10 ms for one of its ten steps.
-        ({"timeline": timeline(100), "kernels": [counted_kernel("step", 100, 2e11)]}, ""),
+        # The program printed 10 ms for a part of its work.
+        ({"timeline": timeline(14), "kernels": [counted_kernel("step", 14, 2e10)]}, ""),
+        # A suite's pageable copies were merely slower when traced.
+        ({"timeline": timeline(16, exposed_ms=16), "throughput": {}}, "transfers"),
     ],
 )
 def test_no_bound_is_named_on_part_of_the_evidence(fields, bound):
