@@ -112,7 +112,7 @@ std::string finding_text(const Diagnosis& diagnosis, const Alike& alike, std::si
   std::string head = fmt::format("{}. {}: {}", number, finding.id, brief_place(finding.where));
   if (diagnosis.timelines.size() > 1 && finding.timeline) {
     const std::string name = timeline_name(diagnosis, diagnosis.timelines.at(*finding.timeline));
-    if (name != finding.where) {
+    if (name != finding.where && finding.id != "rank_imbalance") {
       head += alike.size() > 1 ? fmt::format(" ({} and {} more)", name, alike.size() - 1)
                                : " (" + name + ')';
     }

@@ -111,7 +111,8 @@ void find_unsynchronized_range(FindingContext& context) {
   }
   std::erase_if(sums, [&](const auto& entry) {
     const Sum& sum = entry.second;
-    return sum.gpu_ns < 2 * sum.host_ns || !context.matters(sum.hidden_ns()) ||
+    // A full launch queue holds the host back, so a long loop ends only somewhat early.
+    return sum.hidden_ns() < sum.gpu_ns / 10 || !context.matters(sum.hidden_ns()) ||
            sum.late.count() == 0 || sum.late.mean_ns() < kShortGapNs / 2.0;
   });
   if (sums.empty()) return;

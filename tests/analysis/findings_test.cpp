@@ -229,12 +229,13 @@ TEST(UnsynchronizedRange, IsOneThatEndsLongBeforeItsWork) {
   const auto timer = [](int length) {
     return found(loop(3, 1010, [&](MadeTrace& m, int t) {
       m.range("timer", t - 4, t + length);
-      m.range("step", t - 3, t);
+      m.range("step", t - 3, t + std::min(length, 700) - 1);
       m.kernel("a", t, t + 1000);
       m.sync(t + 5, t + 1002);
     }));
   };
   EXPECT_EQ(timer(1), Lines{"unsynchronized_range at timer"});
+  EXPECT_EQ(timer(700), Lines{"unsynchronized_range at timer"});
   EXPECT_EQ(timer(1003), Lines{"unsynchronized_range at timer/step"});
 }
 
