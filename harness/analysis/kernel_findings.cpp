@@ -4,6 +4,7 @@
 
 #include "harness/analysis/kernels.hpp"
 #include "reports/format.hpp"
+#include "reports/tensor_cores.hpp"
 
 namespace kerf {
 namespace {
@@ -83,7 +84,7 @@ class KernelRules {
     constexpr double kEnough = 0.25;
     const auto& [theoretical, achieved, limiter] = kernel_.occupancy;
     if (!theoretical || *theoretical >= kEnough || has_small_grid() ||
-        launch_ns_ < kBriefKernelNs || uses_tensor_cores()) {
+        launch_ns_ < kBriefKernelNs || uses_tensor_cores(kernel_)) {
       return {};
     }
     Suspicion found{
@@ -167,13 +168,6 @@ class KernelRules {
   [[nodiscard]] bool has_small_grid() const {
     return kernel_.grid && setting_.gpu &&
            volume(*kernel_.grid) < setting_.gpu->sm_count.value_or(0);
-  }
-
-  /// Such kernels run few warps by design, and the counters do not see their arithmetic.
-  [[nodiscard]] bool uses_tensor_cores() const {
-    return std::ranges::any_of(
-        std::array{"gemm", "Gemm", "mma", "cutlass", "cudnn", "nvjet", "flash", "fmha", "Cijk"},
-        [&](const char* part) { return kernel_.full_name.find(part) != std::string::npos; });
   }
 
   [[nodiscard]] bool has_ceilings() const {

@@ -112,8 +112,8 @@ void find_unsynchronized_range(FindingContext& context) {
   std::erase_if(sums, [&](const auto& entry) {
     const Sum& sum = entry.second;
     // A full launch queue holds the host back, so a long loop ends only somewhat early.
-    return sum.hidden_ns() < sum.gpu_ns / 10 || !context.matters(sum.hidden_ns()) ||
-           sum.late.count() == 0 || sum.late.mean_ns() < kShortGapNs / 2.0;
+    return !context.matters(sum.hidden_ns()) || sum.late.count() == 0 ||
+           sum.late.mean_ns() < kShortGapNs / 2.0;
   });
   if (sums.empty()) return;
   const auto worst = std::ranges::max_element(
