@@ -145,7 +145,7 @@ GateSummary summarize(const History& history) {
   std::vector<std::reference_wrapper<const CaseHistory>> cases(history.cases.begin(),
                                                                history.cases.end());
   std::ranges::stable_sort(cases, std::greater{}, [](const CaseHistory& series) {
-    return std::pair(series.verdict, !series.changes.empty());
+    return std::pair(series.verdict != Verdict::same || !series.changes.empty(), series.verdict);
   });
   for (const CaseHistory& series : cases) {
     if (series.points.empty()) continue;
@@ -156,6 +156,10 @@ GateSummary summarize(const History& history) {
                                   std::to_string(series.changes.size())});
     if (series.verdict != Verdict::same || !series.changes.empty()) ++summary.notable_rows;
     const auto label = series.gpu ? fmt::format("{} on {}", series.id, *series.gpu) : series.id;
+    if (series.reason) {
+      summary.accounts.push_back(
+          {fmt::format("{}: {}", to_string(series.verdict), label), {*series.reason}});
+    }
     for (const HistoryChange& change : series.changes)
       summary.accounts.push_back(account_of(series, change, label));
   }

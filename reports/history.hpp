@@ -43,10 +43,11 @@ struct HistoryChange {
 struct CaseHistory {
   std::string id;
   std::optional<std::string> gpu;
-  /// The last level against the first: `same`, `faster` or `slower`.
+  /// The last level against the first, unless the case has failed or vanished by the last commit.
   Verdict verdict = Verdict::same;
+  std::optional<std::string> reason;
   double ratio = 1;
-  /// Slower by more than the policy accepts.
+  /// The policy does not let it pass.
   bool blocks = false;
   /// Oldest first. A commit at which the case has no sound time has no point.
   std::vector<HistoryPoint> points;

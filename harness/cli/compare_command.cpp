@@ -11,7 +11,8 @@ struct Options {
 
 Side read_side(const std::string& path, std::vector<std::string>& notes) {
   auto files = read_results(path, notes);
-  return {std::filesystem::weakly_canonical(path).filename(), std::move(files)};
+  return {std::filesystem::weakly_canonical(path).filename(), std::move(files),
+          std::filesystem::is_directory(path)};
 }
 
 int run(const Options& options) {

@@ -15,6 +15,15 @@ namespace kerf::cli {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+int exit_code(Verdict verdict) {
+  if (verdict == Verdict::inconclusive) return kInconclusive;
+  return verdict > Verdict::inconclusive ? kFailed : kFine;
+}
+
+}  // namespace
+
 void GateFlags::declare(CLI::App& command) {
   command.add_option("--filter", filter_, "Only the cases whose id holds a match")
       ->type_name("REGEX");
@@ -74,13 +83,16 @@ void GateFlags::write(const Report& report, const char* kind) const {
 int GateFlags::finish(const Comparison& comparison) const {
   write(comparison, "comparison");
   if (junit_) write_file(*junit_, to_junit(comparison));
-  if (comparison.verdict == Verdict::inconclusive) return kInconclusive;
-  return comparison.verdict > Verdict::inconclusive ? kFailed : kFine;
+  return exit_code(comparison.verdict);
 }
 
 int GateFlags::finish(const History& history) const {
   write(history, "history");
-  return std::ranges::any_of(history.cases, &CaseHistory::blocks) ? kFailed : kFine;
+  Verdict worst = Verdict::same;
+  for (const CaseHistory& series : history.cases) {
+    if (series.blocks) worst = std::max(worst, series.verdict);
+  }
+  return exit_code(worst);
 }
 
 }  // namespace kerf::cli

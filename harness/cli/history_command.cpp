@@ -31,7 +31,7 @@ Action history_command(CLI::App& command) {
                    "Order the commits by their files' names, not by date");
   options->gate.declare(command);
   command.footer(
-      "Exits with 1 if a case ends slower than it began.\n\n"
+      "Exits with 1 if a case ends slower than it began, or has failed or vanished.\n\n"
       "Example:\n  kerf history nightly/ --filter weno");
   return [options] { return run(*options); };
 }

@@ -81,12 +81,20 @@ Comparison run_ab(AbOptions options) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch())
         .count();
   };
-  Comparison comparison = alternate(*base, *next, alternation);
-  comparison.notes.insert(comparison.notes.begin(), notes.begin(), notes.end());
-  if (options.save) {
-    base->save();
-    next->save();
+  const auto save = [&](bool complete) {
+    if (!options.save) return;
+    base->save(complete);
+    next->save(complete);
+  };
+  Comparison comparison;
+  try {
+    comparison = alternate(*base, *next, alternation);
+  } catch (...) {
+    save(false);
+    throw;
   }
+  save(true);
+  comparison.notes.insert(comparison.notes.begin(), notes.begin(), notes.end());
   return comparison;
 }
 

@@ -8,6 +8,7 @@
 #include "harness/gate/filter.hpp"
 #include "harness/gate/pool.hpp"
 #include "harness/gate/reasons.hpp"
+#include "harness/gate/request.hpp"
 #include "harness/gate/verdict.hpp"
 #include "reports/error.hpp"
 #include "reports/format.hpp"
@@ -17,47 +18,6 @@ namespace kerf {
 namespace {
 
 using Pooled = std::map<std::string, RunReport>;
-
-/// Which of the base's cases the new side's runs were asked to measure. The others have not
-/// vanished. NVBench's options say less than a filter does, so they excuse a case only if the base
-/// was run with others.
-class Request {
- public:
-  Request(const Side& base, const Side& next) {
-    const auto narrowed = [&](std::string Selection::*option) {
-      return std::ranges::all_of(next.files, [&](const Results& file) {
-        return !(file.selection.*option).empty() &&
-               std::ranges::any_of(base.files, [&](const Results& other) {
-                 return other.selection.*option != file.selection.*option;
-               });
-      });
-    };
-    some_benchmarks_ = narrowed(&Selection::benchmarks);
-    some_axes_ = narrowed(&Selection::axes);
-    some_devices_ = narrowed(&Selection::devices);
-    std::set<std::optional<std::string>> patterns;
-    for (const Results& file : next.files) {
-      patterns.insert(file.report.filter);
-      for (const CaseResult& result : file.report.cases) workloads_.insert(result.workload);
-    }
-    for (const auto& pattern : patterns) filters_.push_back(id_filter(pattern));
-  }
-
-  [[nodiscard]] bool some_devices() const { return some_devices_; }
-
-  [[nodiscard]] bool includes(const CaseResult& result) const {
-    if (workloads_.contains(result.workload) ? some_axes_ : some_benchmarks_) return false;
-    if (some_devices_ && result.id.find(" (card ") != std::string::npos) return false;
-    return std::ranges::any_of(filters_, [&](const IdFilter& keeps) { return keeps(result.id); });
-  }
-
- private:
-  bool some_benchmarks_ = false;
-  bool some_axes_ = false;
-  bool some_devices_ = false;
-  std::set<std::string> workloads_;
-  std::vector<IdFilter> filters_;
-};
 
 std::set<std::string> named_models(const Pooled& reports) {
   std::set<std::string> models;
@@ -142,6 +102,15 @@ std::vector<Pair> match_cases(const Pooled& base, const Pooled& next, const Requ
                   options.filter ? " that matches --filter" : "", example(base), example(next)));
 }
 
+bool lacks_gpu_cases(const std::vector<Pair>& pairs) {
+  const auto on_gpu = [](const CaseResult* result) {
+    return result != nullptr && result->processor == Processor::gpu;
+  };
+  return std::ranges::any_of(pairs, on_gpu, &Pair::base) &&
+         std::ranges::none_of(pairs, on_gpu, &Pair::next) &&
+         std::ranges::any_of(pairs, [](const Pair& pair) { return pair.next != nullptr; });
+}
+
 bool is_cut(const Side& side) {
   return std::ranges::any_of(side.files, [](const Results& file) { return !file.report.complete; });
 }
@@ -164,13 +133,17 @@ ComparedSide describe(const Side& side, const Pooled& reports, std::vector<std::
 
 void add_advice(Comparison& comparison, const GateOptions& options) {
   std::size_t fewest = kEnoughProcesses;
-  int strays = 0;
+  std::vector<std::string> strays;
   std::size_t unneeded = 0;
   for (const ComparedCase& compared : comparison.cases) {
     if (!compared.ratio) continue;
     for (const SideTime* time : {&*compared.base_time, &*compared.new_time}) {
       fewest = std::min(fewest, time->process_medians.size());
-      strays += time->outliers;
+      if (time->outliers == 0) continue;
+      strays.push_back(fmt::format(
+          "{} of {} in the {} {}, at up to {}", time->outliers, time->process_medians.size(),
+          time == &*compared.base_time ? "base's" : "new", compared.id,
+          format_change(std::ranges::max(time->process_medians) / time->median_ns)));
     }
     if (compared.accepted && *compared.high < 1 + compared.threshold) ++unneeded;
   }
@@ -185,10 +158,8 @@ void add_advice(Comparison& comparison, const GateOptions& options) {
             ? "Raise --budget."
             : "Compare folders with the results of five or more processes, or use kerf ab."));
   }
-  if (strays > 0) {
-    notes.push_back(fmt::format(
-        "Processes left out of the intervals as far slower than their fellows: {}.", strays));
-  }
+  if (!strays.empty())
+    notes.push_back("Slow strays among the processes, left out: " + some_of(strays));
   if (unneeded > 0) {
     notes.push_back(
         fmt::format("Cases whose accepted slowdown did not occur: {}. Remove their entries from "
@@ -207,6 +178,15 @@ Verdict overall(const std::vector<ComparedCase>& cases) {
 }
 
 }  // namespace
+
+std::string some_of(std::vector<std::string> items) {
+  constexpr std::size_t kNamed = 5;
+  if (const std::size_t count = items.size(); count > kNamed + 1) {
+    items.resize(kNamed);
+    items.push_back(fmt::format("and {} more", count - kNamed));
+  }
+  return fmt::format("{}.", fmt::join(items, "; "));
+}
 
 std::string id_on(const std::string& id, const std::string& model) {
   return model.empty() ? id : fmt::format("{} on {}", id, model);
@@ -259,6 +239,10 @@ Comparison compare(const Side& base, const Side& next, const GateOptions& option
     throw InputError(fmt::format(
         "no case has a time on both sides, so nothing was compared\n  {}: {}", printable(first.id),
         printable(first.reason.value_or(to_string(first.verdict)))));
+  }
+  if (lacks_gpu_cases(pairs)) {
+    comparison.notes.emplace_back(
+        "The new run has CPU cases alone, as with --device cpu. Choose them with --filter.");
   }
   if (left_out > 0) {
     comparison.notes.push_back(

@@ -14,6 +14,7 @@ namespace kerf {
 struct Side {
   std::string name;
   std::vector<Results> files;
+  bool is_folder = false;
 };
 
 struct GateOptions {
@@ -26,6 +27,9 @@ struct GateOptions {
 
 /// Throws InputError for results that cannot be compared.
 Comparison compare(const Side& base, const Side& next, const GateOptions& options);
+
+/// The first few items as a sentence, with the number of the others.
+std::string some_of(std::vector<std::string> items);
 
 /// A case's id in a comparison of results from several models of GPU.
 std::string id_on(const std::string& id, const std::string& model);

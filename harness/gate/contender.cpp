@@ -8,6 +8,7 @@
 #include "reports/error.hpp"
 #include "reports/files.hpp"
 #include "reports/format.hpp"
+#include "reports/report_file.hpp"
 
 namespace kerf {
 
@@ -47,9 +48,14 @@ class RunContender : public Contender {
     return {entrant_.name(), {std::move(results)}};
   }
 
-  void save() override {
-    run_.save_to(entrant_.folder / "report.json");
-    run_.save(true);
+  void save(bool complete) override {
+    const fs::path path = entrant_.folder / "report.json";
+    run_.save_to(path);
+    run_.save(complete);
+    if (kind_ != Kind::program || !fs::exists(path)) return;
+    RunReport renamed = results().files.front().report;
+    renamed.complete = complete;
+    write_report(path, renamed);
   }
 
  private:

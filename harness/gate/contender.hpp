@@ -25,7 +25,7 @@ class Contender {
   virtual void explain(const std::set<std::string>& /*ids*/) {}
   [[nodiscard]] virtual Side results() const = 0;
   /// Writes its results into its folder, for `kerf compare` and `kerf html`.
-  virtual void save() {}
+  virtual void save(bool /*complete*/) {}
 };
 
 enum class Kind : std::uint8_t { suite, config, program, google_benchmark, nvbench };

@@ -38,6 +38,10 @@ CaseResult vetted(CaseResult result, const Results& file, const std::set<std::st
   return result;
 }
 
+RunReport without_cases(const RunReport& report) {
+  return {.commit = report.commit, .machine = report.machine, .build = report.build};
+}
+
 int severity(const CaseResult& result) {
   if (result.status != Status::skipped) return result.status == Status::ok ? 0 : 3;
   return result.skip_cause == SkipCause::no_gpu ? 2 : 1;
@@ -45,8 +49,15 @@ int severity(const CaseResult& result) {
 
 void join(Timing& into, const Timing& more) {
   auto& times = into.process_medians;
-  // A merged report beside its shards holds the same processes again.
-  if (more.process_medians.size() > 1 && std::ranges::search(times, more.process_medians)) return;
+  const auto& others = more.process_medians;
+  // A merged report and its shards, or a cut report and its resumed copy, hold the same processes.
+  // One equal median can be a tick of the timer, but not with the same scatter too.
+  const bool same_scatter = more.noise > 0 && more.noise == into.noise;
+  if ((others.size() > 1 || same_scatter) && std::ranges::search(times, others)) return;
+  if (times.size() > 1 && std::ranges::search(others, times)) {
+    into = more;
+    return;
+  }
   times.insert(times.end(), more.process_medians.begin(), more.process_medians.end());
   into.samples += more.samples;
 }
@@ -93,9 +104,13 @@ std::map<std::string, RunReport> pool(const std::vector<Results>& files,
   std::map<std::string, std::map<std::string, std::size_t>> places;
   for (const Results& file : files) {
     const RunReport& from = file.report;
-    const std::string model = gpu_model(from);
-    const RunReport empty{.commit = from.commit, .machine = from.machine, .build = from.build};
-    auto& cases = reports.try_emplace(model, empty).first->second.cases;
+    if (from.machine.gpu) reports.try_emplace(gpu_model(from), without_cases(from));
+  }
+  const std::string only_model = reports.size() == 1 ? reports.begin()->first : "";
+  for (const Results& file : files) {
+    const RunReport& from = file.report;
+    const std::string model = from.machine.gpu ? gpu_model(from) : only_model;
+    auto& cases = reports.try_emplace(model, without_cases(from)).first->second.cases;
     for (const CaseResult& result : from.cases) {
       const auto [place, added] = places[model].try_emplace(result.id, cases.size());
       if (added) {

@@ -16,8 +16,8 @@ std::string gpu_model(const RunReport& report);
 /// Adds the cases for which one of `files` has a mean but no median.
 void add_mean_only(const std::vector<Results>& files, std::set<std::string>& ids);
 
-/// Joins the files' processes into one report for each model of GPU. The cases in `by_mean` take
-/// each process's mean.
+/// Joins the files' processes into one report for each model of GPU. Files that name none join the
+/// only model, if there is just one. The cases in `by_mean` take each process's mean.
 ///
 /// A wrong answer, no time or a time of zero becomes a failure. A case has the worst status that
 /// any file gives it, and `time_ns` from those in which it was sound. Throws InputError if files

@@ -182,6 +182,13 @@ SeriesFit fit_series(const std::vector<LogTime>& points, double threshold, doubl
     }
   }
   end_creep();
+  for (std::size_t i = 0; i < points.size() && points.size() >= kEnoughPoints; ++i) {
+    const bool alone = pieces[i].first == pieces[i].last && points[i].measured_variance == 0;
+    if (alone && (i == 0 || direction(shift(i - 1, i).interval, threshold) > 0) &&
+        (i + 1 == points.size() || direction(shift(i, i + 1).interval, threshold) < 0)) {
+      fit.spikes.push_back(i);
+    }
+  }
   return fit;
 }
 

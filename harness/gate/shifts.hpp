@@ -22,6 +22,9 @@ struct SeriesFit {
   std::vector<Shift> shifts;
   /// From the first point to the last.
   Shift whole;
+  /// Points of one process each that stand alone above their neighbours. Interference only ever
+  /// slows a process down, so they are taken for that, unless they are the last.
+  std::vector<std::size_t> spikes;
 };
 
 /// Fits flat and sloping pieces to one or more times. `tail` is the chance of a false shift that

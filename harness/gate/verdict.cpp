@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "harness/gate/pool.hpp"
 #include "reports/format.hpp"
@@ -68,8 +69,8 @@ Ruling judge_untimed(const CaseResult* base, const CaseResult* next, const Rules
   return {Verdict::added, false, fmt::format("in the base it {}: {}", fate, why(*base))};
 }
 
-/// Fills in the ratio and its bounds.
-void measure(const Timing& base, const Timing& next, const Rules& rules, ComparedCase& compared) {
+/// Fills in the ratio and its bounds, and gives the one-sided, uncorrected lower bound.
+double measure(const Timing& base, const Timing& next, const Rules& rules, ComparedCase& compared) {
   const auto processes = std::max(base.process_medians.size(), next.process_medians.size());
   const TimeRatio ratio(next, base);
   const Interval interval =
@@ -80,9 +81,20 @@ void measure(const Timing& base, const Timing& next, const Rules& rules, Compare
   compared.upper_bound = ratio.drift_bound(kBoundTail);
   compared.base_time->outliers = ratio.denominator().outliers;
   compared.new_time->outliers = ratio.numerator().outliers;
+  return ratio.interval(kBoundTail).low;
 }
 
-Ruling judge_ratio(const ComparedCase& compared, const Rule* accepted, const Rules& rules) {
+/// The ratio of the mean times, in which strays count.
+double ratio_of_means(const ComparedCase& compared) {
+  const auto mean = [](const SideTime& time) {
+    const auto& times = time.process_medians;
+    return std::accumulate(times.begin(), times.end(), 0.0) / times.size();
+  };
+  return mean(*compared.new_time) / mean(*compared.base_time);
+}
+
+Ruling judge_ratio(const ComparedCase& compared, double lower_bound, const Rule* accepted,
+                   const Rules& rules) {
   if (*compared.low > limit_of(compared)) {
     if (accepted == nullptr) return {Verdict::slower, true, std::nullopt};
     return {Verdict::slower, true,
@@ -91,6 +103,17 @@ Ruling judge_ratio(const ComparedCase& compared, const Rule* accepted, const Rul
   }
   const double ruled_out =
       (1 + compared.accepted.value_or(0)) * (1 + std::max(kRuledOut, compared.threshold));
+  if (lower_bound >= ruled_out) {
+    // Too likely a regression for a policy to wave through.
+    return {Verdict::inconclusive, true,
+            fmt::format("noisy, but probably slower by {} or more", format_change(lower_bound))};
+  }
+  if (const int strays = compared.new_time->outliers;
+      strays >= compared.base_time->outliers + 2 && ratio_of_means(compared) >= ruled_out) {
+    return inconclusive(
+        rules, fmt::format("{} of the new processes were far slower, and the mean changed by {}",
+                           strays, format_change(ratio_of_means(compared))));
+  }
   if (*compared.upper_bound >= ruled_out) {
     return inconclusive(rules, fmt::format("too noisy to judge: a change of {} is not ruled out",
                                            format_change(*compared.upper_bound)));
@@ -130,7 +153,7 @@ ComparedCase judge(const CaseResult* base, const CaseResult* next, const Rules& 
     if (!is_comparable(base, next)) return judge_untimed(base, next, rules);
     const Rule* accepted = find_rule(rules.policy.accepted, id, rules.base_commit);
     if (accepted != nullptr) compared.accepted = accepted->fraction;
-    measure(*base->time_ns, *next->time_ns, rules, compared);
+    const double lower_bound = measure(*base->time_ns, *next->time_ns, rules, compared);
     if (was_shared(*base) || was_shared(*next)) {
       return inconclusive(rules, "another process used the GPU while it was timed");
     }
@@ -138,7 +161,7 @@ ComparedCase judge(const CaseResult* base, const CaseResult* next, const Rules& 
       return inconclusive(rules,
                           "its time depends on the CPU, and the two sides had different CPUs");
     }
-    return judge_ratio(compared, accepted, rules);
+    return judge_ratio(compared, lower_bound, accepted, rules);
   };
   Ruling ruling = rule();
   compared.verdict = ruling.verdict;

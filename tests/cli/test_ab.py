@@ -93,7 +93,9 @@ def test_two_configs_time_what_their_commands_print():
 
 
 def test_two_commands_are_one_case():
-    report = kerf_json("ab", "--budget", 0.001, "--", "true", "--", "echo", "x", status=None)
+    options = "--budget", 0.001, "--save", "kept"
+    report = kerf_json("ab", *options, "--", "true", "--", "echo", "x", status=None)
+    assert processes(kerf_json("compare", "kept/base", "kept/new", status=None)) == {"echo": 1}
     assert processes(report) == {"echo": 1}
     report = kerf_json("ab", "--", "true", "--", "sh", "-c", "echo broken; exit 3", status=1)
     assert "broken" in by_id(report, "reason")["sh"]

@@ -53,6 +53,34 @@ def test_results_with_no_commit_or_date_go_by_name():
     assert spans(kerf_json("history", "runs", status=1)["cases"][0]) == [("slower", "v9", "v10")]
 
 
+def test_strays_neither_hide_a_step_nor_raise_an_alarm():
+    for day in range(20):
+        times = {
+            "step": 130 if day == 0 else 100 if day < 10 else 115,
+            "spike": 120 if day == 7 else 100,
+            "last": 120 if day == 19 else 100,
+        }
+        save(f"runs/{day}.json", gbench({name: ns + day % 3 / 10 for name, ns in times.items()}))
+    step, spike, last = kerf_json("history", "runs", status=1)["cases"]
+    assert (step["verdict"], spans(step)) == ("slower", [("slower", "9", "10")])
+    assert (spike["verdict"], spans(spike)) == ("same", [])
+    assert last["verdict"] == "inconclusive"
+    assert "spike at 7" in kerf("history", "runs", "--filter", "spike|last", status=3).stdout
+    kerf("history", "runs", "--filter", "last", status=1)
+
+
+def test_a_case_that_has_failed_or_vanished_fails():
+    for day in range(10):
+        record(
+            day, day, {"fine": 1, "broken": 1, "gone": 1} if day < 7 else {"fine": 1, "broken": 0}
+        )
+    cases = kerf_json("history", "runs", status=1)["cases"]
+    assert [case["verdict"] for case in cases] == ["same", "failed", "missing"]
+    assert cases[2]["reason"] == "last timed at c6"
+    policy = save("policy.json", {"removed": [{"match": "gone"}]})
+    kerf("history", "runs", "--filter", "gone", "--policy", policy)
+
+
 def test_one_commit_is_no_history():
     record("only", 0, {"a": 1})
     assert "two or more" in kerf("history", "runs", status=2).stderr

@@ -54,6 +54,18 @@ TEST(Verdict, OneStrayProcessHidesNothing) {
   EXPECT_EQ(compared.base_time->outliers, 1);
 }
 
+TEST(Verdict, StraysThatKeepComingAreNotIgnored) {
+  std::vector<double> times(20, 100);
+  const CaseResult base = timed("a", times);
+  std::fill_n(times.begin(), 4, 1000);
+  EXPECT_EQ(judged(base, timed("a", times)).verdict, Verdict::inconclusive);
+}
+
+TEST(Verdict, NoPolicyPassesANoisyDoubling) {
+  EXPECT_TRUE(
+      judged(steady("a", 1), timed("a", {2, 2, 2, 3, 3}), {.inconclusive_blocks = false}).blocks);
+}
+
 TEST(Verdict, ACaseWithTwoSpeedsIsNotCalledSlower) {
   EXPECT_NE(judged(timed("a", {100, 100, 100, 100, 120}), steady("a", 120)).verdict,
             Verdict::slower);
@@ -140,6 +152,29 @@ TEST(Compare, AMergedReportBesideItsShardAddsNoProcesses) {
   Side twice = side_of({steady("a", 1)});
   twice.files.push_back(twice.files[0]);
   EXPECT_EQ(compare(twice, twice, {}).cases[0].new_time->process_medians.size(), 5U);
+}
+
+TEST(Compare, ACutReportBesideItsResumedCopyAddsNoProcesses) {
+  Side both = side_of({timed("a", {1, 2})});
+  both.files.push_back(side_of({timed("a", {1, 2, 3})}).files[0]);
+  EXPECT_EQ(compare(both, both, {}).cases[0].new_time->process_medians.size(), 3U);
+}
+
+TEST(Compare, OneShardIsASubsetButAFolderOfShardsIsTheWhole) {
+  const Side base = side_of({steady("a", 1), steady("b", 1)});
+  Side next = side_of({steady("a", 1)});
+  next.files[0].report.shard = Shard{0, 2, {"a", "b"}};
+  EXPECT_EQ(compare(base, next, {}).verdict, Verdict::same);
+  next.is_folder = true;
+  EXPECT_EQ(compare(base, next, {}).verdict, Verdict::missing);
+}
+
+TEST(Compare, AFileWithNoGpuJoinsTheOnlyModel) {
+  Side base = side_of({steady("cpu", 1)});
+  base.files.push_back(side_of({steady("gpu", 1)}).files[0]);
+  Side next = side_of({steady("cpu", 1), steady("gpu", 1)});
+  base.files[1].report.machine.gpu = next.files[0].report.machine.gpu = Gpu{"H100"};
+  EXPECT_EQ(compare(base, next, {}).cases.size(), 2U);
 }
 
 class Reasons : public testing::Test {

@@ -44,6 +44,7 @@ void print_rates(int trials) {
   for (const int processes : {5, 1}) {
     for (Scenario scenario :
          std::vector<Scenario>{{.slowdown = 0.05},
+                               {.slowdown = 0.05, .stray_processes = 0.02},
                                {.slowdown = 0.05, .steps = 10},
                                {.slowdown = 0.05, .commits = 11, .steps = 10}}) {
       scenario.processes = processes;
