@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <ranges>
 
 #include "harness/capture/system.hpp"
 
@@ -28,18 +29,24 @@ std::size_t size_for_this_thread() {
 }  // namespace
 
 std::span<std::uint8_t> BufferPool::take() {
-  std::uint8_t* bytes = nullptr;
-  if (const std::lock_guard lock(mutex_); !spare_.empty()) {
-    bytes = spare_.back();
-    spare_.pop_back();
-  }
-  if (bytes == nullptr) bytes = static_cast<std::uint8_t*>(std::calloc(kLargestBytes, 1));
-  return {bytes, bytes != nullptr ? size_for_this_thread() : 0};
+  const std::lock_guard lock(mutex_);
+  if (spare_.empty()) spare_.push_back(static_cast<std::uint8_t*>(std::calloc(kLargestBytes, 1)));
+  std::uint8_t* bytes = spare_.back();
+  spare_.pop_back();
+  if (bytes == nullptr) return {};
+  taken_ns_[bytes] = now_ns();
+  return {bytes, size_for_this_thread()};
+}
+
+std::int64_t BufferPool::held_since_ns() {
+  const std::lock_guard lock(mutex_);
+  return taken_ns_.empty() ? 0 : std::ranges::min(taken_ns_ | std::views::values);
 }
 
 void BufferPool::give_back(std::span<std::uint8_t> buffer) {
   std::ranges::fill(buffer, 0);
   const std::lock_guard lock(mutex_);
+  taken_ns_.erase(buffer.data());
   if (spare_.size() < kMostSpares) {
     spare_.push_back(buffer.data());
   } else {

@@ -7,6 +7,8 @@
 #include <set>
 #include <vector>
 
+#include "harness/profile/capture_options.hpp"
+
 namespace kerf::capture {
 namespace {
 
@@ -82,8 +84,7 @@ const char* remedy(CUptiResult result) {
       return "another profiler or debugger holds CUPTI; run the program without it";
     case CUPTI_ERROR_INSUFFICIENT_PRIVILEGES:
     case CUPTI_ERROR_VIRTUALIZED_DEVICE_INSUFFICIENT_PRIVILEGES:
-      return "they are not permitted; run as root (in a container, with --cap-add SYS_ADMIN), or "
-             "load the nvidia module with NVreg_RestrictProfilingToAdminUsers=0";
+      return kCountersNotPermitted;
     case CUPTI_ERROR_HARDWARE_BUSY:
       return "another tool is reading the counters; if it is DCGM, run `dcgmi profile --pause`";
     case CUPTI_ERROR_NOT_INITIALIZED:

@@ -151,7 +151,7 @@ void Session::flush_until_exit() {
     std::unique_lock lock(exit_mutex_);
     return exit_changed_.wait_for(lock, wait, [this] { return exiting_; });
   };
-  while (!wait_for_exit()) {
+  while (!wait_for_exit() && !is_last_thread()) {
     follow_window();
     flush();
   }

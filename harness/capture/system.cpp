@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <memory>
+#include <vector>
 
 namespace kerf::capture {
 namespace {
@@ -16,6 +17,24 @@ namespace {
 constexpr std::int64_t kNsPerSecond = 1'000'000'000;
 
 thread_local std::uint32_t thread_id = 0;
+
+constexpr std::size_t kStateField = 0;
+constexpr std::size_t kThreadsField = 17;
+constexpr std::size_t kStartField = 19;
+
+/// The fields of /proc/self/stat after the name, which is in brackets and may hold spaces.
+std::vector<std::string> process_status() {
+  const std::string line = read_proc_file("/proc/self/stat");
+  std::vector<std::string> fields;
+  for (const char letter : line.substr(line.rfind(')') + 1)) {
+    if (letter == ' ') {
+      fields.emplace_back();
+    } else if (!fields.empty()) {
+      fields.back() += letter;
+    }
+  }
+  return fields;
+}
 
 }  // namespace
 
@@ -32,15 +51,16 @@ std::uint32_t this_thread() {
 
 void forget_this_thread() { thread_id = 0; }
 
+bool is_last_thread() {
+  const auto status = process_status();
+  // A main thread that has called pthread_exit is a zombie, and still counted.
+  return status.size() > kStartField && status[kStateField] == "Z" && status[kThreadsField] == "2";
+}
+
 std::optional<std::int64_t> process_start_ns() {
-  // Field 22 is the start in ticks since boot. Field 2, the name in brackets, may hold spaces.
-  const std::string status = read_proc_file("/proc/self/stat");
-  std::size_t space = status.rfind(')');
-  for (int field = 2; field < 22 && space != std::string::npos; ++field) {
-    space = status.find(' ', space + 1);
-  }
-  if (space == std::string::npos) return std::nullopt;
-  const std::int64_t ticks = std::strtoll(&status[space], nullptr, 10);
+  const auto status = process_status();
+  const std::int64_t ticks =
+      status.size() > kStartField ? std::atoll(status[kStartField].c_str()) : 0;
   if (ticks == 0) return std::nullopt;
   return now_ns() - now_ns(CLOCK_BOOTTIME) + ticks * (kNsPerSecond / sysconf(_SC_CLK_TCK));
 }

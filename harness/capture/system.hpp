@@ -17,6 +17,9 @@ std::uint32_t this_thread();
 /// For the child of a fork, whose one thread has a new id.
 void forget_this_thread();
 
+/// Whether every other thread has ended, the main one by pthread_exit.
+bool is_last_thread();
+
 std::optional<std::int64_t> process_start_ns();
 
 /// The start of a file under /proc; empty if it cannot be read.

@@ -52,18 +52,24 @@ void TraceSink::problem(const std::string& text) {
 void TraceSink::flush() {
   const std::lock_guard file_lock(file_mutex_);
   std::unique_lock lock(mutex_);
-  const std::string bytes = writer_.take();
+  unwritten_ += writer_.take();
   lock.unlock();
-  const int write_error = bytes.empty() ? 0 : write_at(path_, file_bytes_, bytes);
-  file_bytes_ += bytes.size();
+  const int write_error = unwritten_.empty() ? 0 : write_at(path_, file_bytes_, unwritten_);
+  // The program may be out of descriptors for only a moment.
+  const bool try_again =
+      (write_error == EMFILE || write_error == ENFILE) && unwritten_.size() < kBacklogBytes;
+  if (try_again) return;
+  file_bytes_ += std::exchange(unwritten_, {}).size();
   lock.lock();
   if (write_error != 0) {
     close_with(write_error);
     writer_.take();
   }
-  const auto error = static_cast<char>(std::exchange(error_, 0));
+  const auto error = static_cast<char>(error_);
   lock.unlock();
-  if (error != 0) write_at(path_, trace_file::kWriteErrorOffset, {&error, 1});
+  if (error != 0 && !error_written_) {
+    error_written_ = write_at(path_, trace_file::kWriteErrorOffset, {&error, 1}) == 0;
+  }
 }
 
 void TraceSink::finish(std::int64_t time_ns) {

@@ -53,6 +53,8 @@ class TraceSink {
   std::filesystem::path path_;
   std::mutex file_mutex_;
   std::size_t file_bytes_ = 0;
+  std::string unwritten_;
+  bool error_written_ = false;
   std::mutex mutex_;
   trace_file::Writer writer_;
   std::set<std::string> problems_;

@@ -89,8 +89,8 @@ void Tracer::on_driver_ready() {
 
 void Tracer::on_module_unloading() {
   // From here on CUPTI's names may be stale. Only such a program pays for asking the driver.
-  if (!watches_launches_.exchange(true))
-    watch_calls({"cuLaunchKernel", "cuLaunchCooperativeKernel"});
+  if (watches_launches_.exchange(true)) return;
+  watch_calls({"cuLaunchKernel", "cuLaunchCooperativeKernel"});
 }
 
 void Tracer::on_call(const CUpti_CallbackData& call) {
@@ -137,7 +137,12 @@ void Tracer::switch_records(bool on) {
 }
 
 void Tracer::flush() {
-  if (!broken_) cupti().check(cupti().cuptiActivityFlushAll(0), "collect the trace");
+  if (broken_) return;
+  cupti().check(cupti().cuptiActivityFlushAll(0), "collect the trace");
+  sink_.write([&](trace_file::Writer& writer) {
+    const std::int64_t since_ns = buffers_.held_since_ns();
+    if (std::exchange(held_since_ns_, since_ns) != since_ns) writer.add(trace_file::Held{since_ns});
+  });
 }
 
 void Tracer::finish() {
@@ -145,7 +150,9 @@ void Tracer::finish() {
   const bool whole = !broken_ && still_hears_cupti();
   if (!whole) {
     sink_.write([&](trace_file::Writer& writer) {
-      if (const auto since_ns = translator_->latest_ns()) writer.add(BlindSpot{since_ns, now_ns()});
+      const std::int64_t held_ns = buffers_.held_since_ns();
+      const std::int64_t since_ns = held_ns != 0 ? held_ns : translator_->latest_ns();
+      if (since_ns != 0) writer.add(BlindSpot{since_ns, now_ns()});
     });
     if (!broken_) {
       sink_.problem(

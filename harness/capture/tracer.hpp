@@ -45,7 +45,8 @@ class Tracer final : public Collector {
   CUptiResult migration_result_ = CUPTI_SUCCESS;
   LaunchedNames launched_;
   std::atomic<bool> watches_launches_ = false;
-  /// Used only under the sink's lock.
+  /// These two are used only under the sink's lock.
+  std::int64_t held_since_ns_ = 0;
   std::optional<ActivityTranslator> translator_;
   std::atomic<bool> heard_probe_ = false;
 

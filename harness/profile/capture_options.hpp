@@ -12,6 +12,10 @@ namespace kerf {
 /// `ranges` does nothing else, and never loads CUPTI.
 enum class CaptureMode : std::uint8_t { trace, counters, ranges };
 
+inline constexpr const char* kCountersNotPermitted =
+    "they are not permitted; run as root (in a container, with --cap-add SYS_ADMIN), or load the "
+    "nvidia module with NVreg_RestrictProfilingToAdminUsers=0";
+
 /// What the capture library does in a program. Each process that uses CUDA writes one trace.
 struct CaptureOptions {
   /// Must exist.

@@ -5,12 +5,14 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 #include <random>
 
 #include "harness/analysis/diagnose.hpp"
 #include "harness/profile/injection.hpp"
 #include "harness/profile/job.hpp"
+#include "harness/profile/permission.hpp"
 #include "harness/trace/trace_file.hpp"
 #include "reports/diagnosis_text.hpp"
 #include "reports/error.hpp"
@@ -66,10 +68,10 @@ Diagnosis diagnose_files(const std::vector<fs::path>& paths, const ProfileOption
       traces.back().source = path.filename();
       diagnosis.traces.push_back(traces.back().source);
     } catch (const InputError& error) {
-      notes.emplace_back(error.what());
+      notes.push_back(path.filename().string() + (error.what() + path.string().size()));
     }
   }
-  DiagnoseOptions wanted = {.command = shell_command(options.program)};
+  DiagnoseOptions wanted;
   if (!options.capture.range.empty()) wanted.range = options.capture.range;
   try {
     if (!traces.empty()) diagnosis = diagnose(traces, wanted);
@@ -86,20 +88,47 @@ Diagnosis diagnose_files(const std::vector<fs::path>& paths, const ProfileOption
   return diagnosis;
 }
 
-void answer(const std::vector<fs::path>& traces, const ProfileOptions& options) {
-  const Diagnosis diagnosis = diagnose_files(traces, options);
-  if (diagnosis.timelines.empty() && diagnosis.kernels.empty()) {
-    for (const auto& note : diagnosis.notes) fmt::print(stderr, "kerf: {}\n", note);
-  } else {
-    fmt::print(stderr, "\n{}", to_text(diagnosis));
+/// Unlike fmt::print, it does not throw: a closed pipe must not replace the program's status.
+void say(const std::string& text) { std::fputs(text.c_str(), stderr); }
+
+/// A command line may hold paths and secrets, so only the terminal gets it.
+std::string text_for_terminal(Diagnosis diagnosis, const std::vector<std::string>& program) {
+  const std::string stand_in = DiagnoseOptions{}.command;
+  std::string bare_notes;
+  for (auto& note : diagnosis.notes) {
+    if (note.ends_with(" " + stand_in)) {
+      note.replace(note.size() - stand_in.size(), stand_in.size(), shell_command(program));
+    }
+    bare_notes += fmt::format("kerf: {}\n", note);
   }
-  if (!options.json.empty()) write_report(options.json, diagnosis);
+  const bool has_results = !diagnosis.timelines.empty() || !diagnosis.kernels.empty();
+  return has_results ? "\n" + to_text(diagnosis) : bare_notes;
+}
+
+void answer(const std::vector<fs::path>& traces, const ProfileOptions& options,
+            const std::vector<std::string>& notes) {
+  Diagnosis diagnosis = diagnose_files(traces, options);
+  diagnosis.notes.insert(diagnosis.notes.end(), notes.begin(), notes.end());
+  say(text_for_terminal(diagnosis, options.program));
   const fs::path report = new_report_path(options.capture.folder);
   write_report(report, diagnosis);
-  fmt::print(stderr, "Saved {}{}\n", printable(report.string()),
-             traces.empty()       ? ""
-             : traces.size() == 1 ? ", beside its trace"
-                                  : fmt::format(", beside its {} traces", traces.size()));
+  say(fmt::format("Saved {}{}\n", printable(report.string()),
+                  traces.empty()       ? ""
+                  : traces.size() == 1 ? ", beside its trace"
+                                       : fmt::format(", beside its {} traces", traces.size())));
+  if (!options.json.empty()) write_report(options.json, diagnosis);
+}
+
+/// Ranks can agree only on a folder named after their job, and two jobs may have one name.
+fs::path move_to_new_folder(std::vector<fs::path>& traces, const fs::path& job_folder) {
+  fs::path folder = new_results_folder("profile");
+  for (auto& trace : traces) {
+    fs::rename(trace, folder / trace.filename());
+    trace = folder / trace.filename();
+  }
+  std::error_code not_empty;
+  fs::remove(job_folder, not_empty);
+  return folder;
 }
 
 }  // namespace
@@ -109,6 +138,13 @@ ProgramEnd profile(ProfileOptions options) {
   const auto job = this_job_rank();
   // Bad options are refused before a folder is made.
   capture_environment(capture);
+  std::vector<std::string> notes;
+  if (capture.mode == CaptureMode::counters && counters_are_forbidden()) {
+    capture.mode = CaptureMode::trace;
+    notes.push_back(fmt::format("kerf traced in place of reading hardware counters: {}.",
+                                kCountersNotPermitted));
+  }
+  const bool in_job_folder = job && capture.folder.empty();
   capture.folder = make_folder(capture.folder, job);
   if (!options.json.empty() && options.json != "-" && !fs::exists(options.json)) {
     require_writable(fs::absolute(options.json).parent_path());
@@ -122,17 +158,20 @@ ProgramEnd profile(ProfileOptions options) {
 
   const ProgramEnd end =
       run_in_foreground(options.program, capture_environment(capture), options.json == "-");
+  std::signal(SIGPIPE, SIG_IGN);
   try {
     std::optional traces = captured_traces(capture);
     if (finish_line) traces = finish_line->cross(*traces);
     if (traces) {
-      answer(*traces, options);
+      if (in_job_folder) capture.folder = move_to_new_folder(*traces, capture.folder);
+      answer(*traces, options, notes);
     } else if (job->rank == 0) {
-      fmt::print(stderr, "kerf: the last rank to finish prints the diagnosis, as does `{}`\n",
-                 printable(shell_command({"kerf", "diagnose", capture.folder})));
+      say(fmt::format(
+          "kerf: the last rank to finish prints the diagnosis; if none does, run `{}`\n",
+          printable(shell_command({"kerf", "diagnose", capture.folder}))));
     }
   } catch (const std::exception& error) {
-    fmt::print(stderr, "error: {}\n", error.what());
+    say(fmt::format("error: {}\n", error.what()));
   }
   return end;
 }

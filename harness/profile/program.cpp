@@ -1,93 +1,71 @@
 #include "harness/profile/program.hpp"
 
-#include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
-#include <cerrno>
+#include <chrono>
 #include <csignal>
-#include <cstring>
-#include <system_error>
+#include <cstdio>
+#include <thread>
 
-#include "reports/error.hpp"
+#include "harness/profile/start_child.hpp"
 
 namespace kerf {
 namespace {
 
-constexpr std::array kPassedOn = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
-                                  SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU};
-
-int checked(int result, const char* action) {
-  if (result < 0) throw std::system_error(errno, std::generic_category(), action);
-  return result;
-}
-
-/// A fork whose child dies with kerf, as it would have if it had been killed in kerf's place.
-pid_t fork_dependent() {
-  const pid_t parent = getpid();
-  const pid_t child = checked(fork(), "cannot start a process");
-  if (child == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)) _exit(1);
-  return child;
-}
-
 /// A terminal or a scheduler signals every process of a job, and `kill` only kerf. A signal does
 /// not say which it was, and a second one often means "stop at once". So an idle process stands by
-/// in the job: what it also got, the program got too.
+/// in the job, and dies of what was sent to all. It is not a kerf, so `killall kerf` misses it.
 class Bystander {
  public:
-  /// The signals to be asked about must be blocked.
-  Bystander() {
-    checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends_.data()),
-            "cannot make a socket");
-    pid_ = fork_dependent();
-    if (pid_ == 0) answer();
-    close(ends_[1]);
-  }
+  Bystander() : pid_(start()) {}
   ~Bystander() {
-    close(ends_[0]);
+    if (pid_ == 0) return;
     kill(pid_, SIGKILL);
     waitpid(pid_, nullptr, 0);
   }
   Bystander(const Bystander&) = delete;
   Bystander& operator=(const Bystander&) = delete;
 
-  [[nodiscard]] bool also_got(int signal) const {
-    bool got = false;
-    return send(ends_[0], &signal, sizeof signal, MSG_NOSIGNAL) > 0 &&
-           read(ends_[0], &got, sizeof got) > 0 && got;
+  bool also_got(int signal) {
+    // A scheduler goes through a job's processes one by one.
+    constexpr int kPatienceMs = 50;
+    for (int waited_ms = 0; waited_ms < kPatienceMs; ++waited_ms) {
+      if (int status = 0; waitpid(pid_, &status, WNOHANG) == pid_) {
+        pid_ = 0;
+        pid_ = start();
+        return WIFSIGNALED(status) && WTERMSIG(status) == signal;
+      }
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    return false;
   }
 
  private:
-  [[noreturn]] void answer() const {
-    prctl(PR_SET_NAME, "bystander");  // `killall kerf` must miss it.
-    int signal = 0;
-    while (read(ends_[1], &signal, sizeof signal) > 0) {
-      sigset_t asked{};
-      sigemptyset(&asked);
-      sigaddset(&asked, signal);
-      // A scheduler goes through a job's processes one by one.
-      const timespec patience = {0, 50'000'000};
-      const bool got = sigtimedwait(&asked, nullptr, &patience) == signal;
-      if (write(ends_[1], &got, sizeof got) < 0) break;
-    }
-    _exit(0);
+  static pid_t start() {
+    const auto prepare = [] {
+      for (int signal = 1; signal < NSIG; ++signal) std::signal(signal, SIG_DFL);
+      sigset_t none{};
+      sigemptyset(&none);
+      const rlimit no_core{};
+      return setrlimit(RLIMIT_CORE, &no_core) == 0 && sigprocmask(SIG_SETMASK, &none, nullptr) == 0;
+    };
+    return start_child({"/bin/sleep", "1000000000"}, {}, prepare).pid;
   }
 
-  std::array<int, 2> ends_{};
-  pid_t pid_ = 0;
+  pid_t pid_;
 };
 
-/// Blocks the signals that kerf waits for, and remembers what the program should start with.
+/// Blocks every signal that would end kerf, and remembers what the program should start with.
 class HeldSignals {
  public:
   HeldSignals() {
-    sigemptyset(&held_);
-    for (const int signal : kPassedOn) sigaddset(&held_, signal);
-    sigaddset(&held_, SIGCHLD);
+    sigfillset(&held_);
+    for (const int harmless : {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGWINCH, SIGURG}) {
+      sigdelset(&held_, harmless);
+    }
     sigprocmask(SIG_BLOCK, &held_, &mask_before_);
     on_child_before_ = std::signal(SIGCHLD, SIG_DFL);
   }
@@ -101,7 +79,12 @@ class HeldSignals {
   HeldSignals(const HeldSignals&) = delete;
   HeldSignals& operator=(const HeldSignals&) = delete;
 
-  [[nodiscard]] int next() const { return sigwaitinfo(&held_, nullptr); }
+  [[nodiscard]] siginfo_t next() const {
+    siginfo_t signal{};
+    while (sigwaitinfo(&held_, &signal) < 0) {
+    }
+    return signal;
+  }
   void restore() const {
     std::signal(SIGCHLD, on_child_before_);
     sigprocmask(SIG_SETMASK, &mask_before_, nullptr);
@@ -113,45 +96,29 @@ class HeldSignals {
   void (*on_child_before_)(int) = nullptr;
 };
 
-pid_t start(const std::vector<std::string>& arguments,
-            const std::map<std::string, std::string>& added_environment, bool output_to_stderr,
-            const HeldSignals& signals) {
-  std::vector<char*> argv;
-  argv.reserve(arguments.size() + 1);
-  for (const auto& argument : arguments) argv.push_back(const_cast<char*>(argument.c_str()));
-  argv.push_back(nullptr);
-  std::array<int, 2> failure{};
-  checked(pipe2(failure.data(), O_CLOEXEC), "cannot make a pipe");
-  const pid_t child = fork_dependent();
-  if (child == 0) {
-    signals.restore();
-    for (const auto& [name, value] : added_environment) setenv(name.c_str(), value.c_str(), 1);
-    if (output_to_stderr) dup2(STDERR_FILENO, STDOUT_FILENO);
-    execvp(argv[0], argv.data());
-    const int error = errno;
-    _exit(write(failure[1], &error, sizeof error) > 0 ? 127 : 126);
-  }
-  close(failure[1]);
-  int error = 0;
-  const bool failed = read(failure[0], &error, sizeof error) > 0;
-  close(failure[0]);
-  if (!failed) return child;
-  waitpid(child, nullptr, 0);
-  throw InputError(fmt::format("{}: cannot run it: {}", arguments.front(), std::strerror(error)));
-}
-
 }  // namespace
 
 ProgramEnd run_in_foreground(const std::vector<std::string>& arguments,
                              const std::map<std::string, std::string>& added_environment,
                              bool output_to_stderr) {
   const HeldSignals signals;
-  const Bystander bystander;
-  const pid_t child = start(arguments, added_environment, output_to_stderr, signals);
+  Bystander bystander;
+  const pid_t child = start_child(arguments, added_environment, [&] {
+                        signals.restore();
+                        return !output_to_stderr || dup2(STDERR_FILENO, STDOUT_FILENO) >= 0;
+                      }).pid;
   int status = 0;
-  while (checked(waitpid(child, &status, WNOHANG), "cannot wait for the program") == 0) {
-    const int signal = signals.next();
-    if (signal > 0 && signal != SIGCHLD && !bystander.also_got(signal)) kill(child, signal);
+  while (checked(waitpid(child, &status, WNOHANG), "wait for the program") == 0) {
+    const siginfo_t signal = signals.next();
+    if (signal.si_signo == SIGCHLD) continue;
+    const bool to_job = bystander.also_got(signal.si_signo);
+    if (signal.si_pid == child) continue;
+    if (!to_job) {
+      kill(child, signal.si_signo);
+    } else if (getpgid(child) == child) {
+      // It has left the job for a group of its own, as `timeout` does.
+      kill(-child, signal.si_signo);
+    }
   }
   if (WIFSIGNALED(status)) return {.signal = WTERMSIG(status)};
   return {.exit_code = WEXITSTATUS(status)};

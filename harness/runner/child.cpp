@@ -5,7 +5,6 @@
 #include <fmt/ranges.h>
 #include <poll.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,8 +17,8 @@
 #include <thread>
 #include <utility>
 
+#include "harness/profile/start_child.hpp"
 #include "harness/protocol/messages.hpp"
-#include "reports/error.hpp"
 #include "reports/format.hpp"
 
 namespace kerf {
@@ -32,11 +31,6 @@ constexpr std::size_t kTailLines = 10;
 constexpr std::size_t kTailColumns = 300;
 constexpr std::size_t kKeptBytes = std::size_t{64} << 20;
 constexpr int kPipeBytes = 1 << 20;
-
-int checked(int result, const char* action) {
-  if (result < 0) throw std::system_error(errno, std::generic_category(), action);
-  return result;
-}
 
 class Descriptor {
  public:
@@ -151,7 +145,7 @@ class Signals {
 /// A child and its process group, which are gone when this object is.
 class Group {
  public:
-  explicit Group(pid_t leader) : leader_(leader) { setpgid(leader, leader); }
+  explicit Group(pid_t leader) : leader_(leader) {}
   Group(const Group&) = delete;
   ~Group() {
     // A launcher such as mpirun needs a moment to end the tasks that it keeps in other groups.
@@ -181,25 +175,6 @@ class Group {
   siginfo_t status_{};
 };
 
-std::vector<std::string> environment_for(const ChildOptions& options) {
-  std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string text = *entry;
-    if (!options.environment.contains(text.substr(0, text.find('=')))) entries.push_back(text);
-  }
-  for (const auto& [name, value] : options.environment)
-    entries.push_back(fmt::format("{}={}", name, value));
-  return entries;
-}
-
-std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (const auto& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 Descriptor file_holding(const std::string& text) {
   auto file = lifted(memfd_create("input", 0), "make the child's input");
   checked(static_cast<int>(pwrite(file.get(), text.data(), text.size(), 0)),
@@ -217,45 +192,22 @@ std::string_view pop_last_line(std::string_view& text) {
 }
 
 ChildResult run_child(const ChildOptions& options) {
-  const auto environment = environment_for(options);
-  auto envp = pointers_to(environment);
-  const auto argv = pointers_to(options.arguments);
   const auto input = file_holding(options.input);
   auto output = open_pipe();
   auto channel = open_pipe();
-  auto start_error = open_pipe();
   const Signals signals;
 
-  const pid_t pid = checked(fork(), "start a process");
-  if (pid == 0) {
+  const auto [pid, start] = start_child(options.arguments, options.environment, [&] {
     setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     signals.restore();
     dup2(input.get(), STDIN_FILENO);
     dup2(output.write.get(), STDOUT_FILENO);
     dup2(output.write.get(), STDERR_FILENO);
     if (options.on_message) dup2(channel.write.get(), protocol::kChannel);
-    // The clock is read here, since forking takes longer the more memory kerf holds.
-    const auto now = Clock::now();
-    std::ignore = write(start_error.write.get(), &now, sizeof now);
-    if (options.folder.empty() || chdir(options.folder.c_str()) == 0) {
-      environ = envp.data();
-      execvp(argv[0], argv.data());
-    }
-    const int error = errno;
-    std::ignore = write(start_error.write.get(), &error, sizeof error);
-    _exit(127);
-  }
+    return options.folder.empty() || chdir(options.folder.c_str()) == 0;
+  });
   Group group(pid);
-  for (auto* pipe : {&output, &channel, &start_error}) pipe->write.reset();
-  auto start = Clock::now();
-  std::ignore = read(start_error.read.get(), &start, sizeof start);
-  if (int error = 0; read(start_error.read.get(), &error, sizeof error) > 0) {
-    throw InputError(
-        fmt::format("cannot run {}: {}",
-                    printable(std::filesystem::path(options.arguments.front()).filename().string()),
-                    std::strerror(error)));
-  }
+  for (auto* pipe : {&output, &channel}) pipe->write.reset();
 
   auto last_message = start;
   Gatherer messages(std::move(channel.read));

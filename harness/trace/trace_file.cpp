@@ -13,6 +13,7 @@
 #include <tuple>
 #include <utility>
 
+#include "harness/trace/trace_file_blind_spots.hpp"
 #include "harness/trace/trace_file_format.hpp"
 #include "reports/error.hpp"
 
@@ -147,7 +148,7 @@ class TraceBuilder {
       }
       decode<GpuOp, ApiCall, TraceRange, HostSample, Name, Launch, Overhead, Allocation, OpenRange,
              CountedLaunch, BlindSpot, Dropped, Problem, SamplePeriod, TraceDevice, Software, Begin,
-             End>(*tag, rest.substr(0, *size));
+             End, Held>(*tag, rest.substr(0, *size));
       bytes = rest.substr(*size);
     }
   }
@@ -159,10 +160,13 @@ class TraceBuilder {
       range.end_ns = defined_.latest_ns;
       trace_.ranges.push_back(range);
     }
+    cover_queued_work(trace_);
     if (trace_.cut && !trace_.ops.empty()) {
-      // Ranges and samples reach the file sooner than the GPU's records do.
-      const auto last_ns = std::ranges::max(trace_.ops, {}, &GpuOp::end_ns).end_ns;
-      if (last_ns < defined_.latest_ns) trace_.blind_spots.push_back({last_ns, defined_.latest_ns});
+      // Ranges and samples reach the file sooner than the GPU's records do, and one thread's
+      // records sooner than another's.
+      auto from_ns = std::ranges::max(trace_.ops, {}, &GpuOp::end_ns).end_ns;
+      if (held_since_ns_ != 0) from_ns = std::min(from_ns, held_since_ns_);
+      if (from_ns < defined_.latest_ns) trace_.blind_spots.push_back({from_ns, defined_.latest_ns});
     }
     return std::move(trace_);
   }
@@ -186,10 +190,14 @@ class TraceBuilder {
   }
 
   void add(const Begin& begin) {
+    for (const std::int64_t time_ns : {begin.origin_ns, begin.process.start_ns.value_or(0)}) {
+      if (time_ns < 0 || time_ns > kLatestTimeNs) throw Damaged("a time is out of range");
+    }
     defined_.origin_ns = begin.origin_ns;
     trace_.processes.push_back(begin.process);
   }
   void add(const End& end) { trace_.processes[0].end_ns = end.time_ns; }
+  void add(const Held& held) { held_since_ns_ = held.since_ns; }
   void add(const Name& name) { defined_.names.push_back(trace_.names->intern(name.text)); }
   void add(const Software& software) {
     trace_.driver = software.driver;
@@ -223,6 +231,7 @@ class TraceBuilder {
 
   Trace trace_;
   Definitions defined_;
+  std::int64_t held_since_ns_ = 0;
   std::map<std::tuple<std::int64_t, std::uint32_t, NameId>, TraceRange> open_ranges_;
 };
 

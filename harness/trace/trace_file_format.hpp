@@ -47,6 +47,10 @@ struct Dropped {
 struct Problem {
   std::string text;
 };
+/// Records from this time on may not have been written yet; 0 if none is held back.
+struct Held {
+  std::int64_t since_ns = 0;
+};
 /// The last record of a trace that is whole.
 struct End {
   std::int64_t time_ns = 0;
@@ -211,6 +215,12 @@ template <>
 struct Layout<Problem> {
   static constexpr int kTag = 18;
   static void fields(auto& io, auto& r) { io(r.text); }
+};
+
+template <>
+struct Layout<Held> {
+  static constexpr int kTag = 19;
+  static void fields(auto& io, auto& r) { io.time(r.since_ns); }
 };
 
 }  // namespace kerf::trace_file

@@ -6,6 +6,8 @@
 #include "harness/capture/counters/launch_quota.hpp"
 #include "harness/capture/counters/metrics.hpp"
 #include "harness/capture/cupti_library.hpp"
+#include "harness/profile/permission.hpp"
+#include "tests/support/paths.hpp"
 
 namespace kerf::capture {
 namespace {
@@ -60,6 +62,21 @@ TEST(LaunchQuota, TakesTheFirstOfEachMatchingKernelInEachRound) {
 TEST(LaunchQuota, KnowsCollectives) {
   EXPECT_TRUE(is_collective("_Z40ncclDevKernel_AllReduce_Sum_f32_RING_LLP11ncclDevComm"));
   EXPECT_FALSE(is_collective("_ZN3cub18DeviceReduceKernelEv"));
+}
+
+TEST(Permission, CountersAreForbiddenOnlyWhereTheDriverSaysSo) {
+  const test::Scratch proc;
+  std::filesystem::create_directories(proc.path() / "driver/nvidia");
+  std::filesystem::create_directories(proc.path() / "self");
+  const auto forbidden = [&](const std::string& parameters, const std::string& capabilities) {
+    std::ignore = proc.file("driver/nvidia/params", parameters);
+    std::ignore = proc.file("self/status", "Name:\tkerf\nCapEff:\t" + capabilities + "\n");
+    return counters_are_forbidden(proc.path());
+  };
+  EXPECT_TRUE(forbidden("RmProfilingAdminOnly: 1\n", "00000000a80425fb"));
+  EXPECT_FALSE(forbidden("RmProfilingAdminOnly: 1\n", "0000000000200000"));
+  EXPECT_FALSE(forbidden("RmProfilingAdminOnly: 0\n", "0000000000000000"));
+  EXPECT_FALSE(forbidden("", "0000000000000000"));
 }
 
 TEST(Cupti, ARefusalIsOneLineWithItsRemedy) {

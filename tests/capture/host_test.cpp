@@ -78,6 +78,24 @@ TEST(HostSampler, NamesWhatAThreadDoesAndInterruptsNothing) {
   EXPECT_EQ(trace.sample_period_ns, HostSampler::kPeriodNs);
 }
 
+TEST(HostSampler, GoesOnWhileThreadsComeAndGo) {
+  const test::Scratch scratch;
+  TraceSink sink(scratch.path() / "t.kerf", {});
+  const Window window({}, 0);
+  HostSampler sampler(sink, window);
+  for (int i = 0; i < 100; ++i) {
+    std::thread([&] {
+      sampler.watch(this_thread());
+      doze(1 + i % 4);
+    }).join();
+  }
+  sampler.stop();
+  sink.finish(now_ns());
+  const Trace trace = read_trace_file(scratch.path() / "t.kerf");
+  EXPECT_EQ(trace.problems, std::vector<std::string>{});
+  EXPECT_FALSE(trace.samples.empty());
+}
+
 std::tuple<HostState, std::string, std::string> describe(const std::vector<Frame>& frames,
                                                          Wait wait = Wait::nothing) {
   const HostActivity activity = describe_activity(frames, wait);
@@ -117,8 +135,11 @@ TEST(HostActivity, ReadingAPipeIsWaitingAndNotFileInput) {
 }
 
 TEST(HostActivity, CudaIsALibraryEvenWhenLinkedInAndItsWritesAreNotFileOutput) {
-  EXPECT_EQ(describe({{"libc.so.6", "write"}, {"libcuda.so.1", ""}, {"app", "libcudart_static_4d8b", true},
-                      {"app", "cudaLaunchHostFunc", true}, {"app", "advance", true}}),
+  EXPECT_EQ(describe({{"libc.so.6", "write"},
+                      {"libcuda.so.1", ""},
+                      {"app", "libcudart_static_4d8b", true},
+                      {"app", "cudaLaunchHostFunc", true},
+                      {"app", "advance", true}}),
             std::tuple(HostState::computing, "cudaLaunchHostFunc", "advance"));
 }
 

@@ -61,6 +61,17 @@ TEST_F(Injection, AnAbruptExitLeavesACutTrace) {
   EXPECT_TRUE(run({KERF_RANGED_PROGRAM, "_exit"}).cut);
 }
 
+TEST_F(Injection, AProgramWhoseMainThreadExitsStillEnds) {
+  EXPECT_FALSE(run({"timeout", "-sKILL", "20", KERF_RANGED_PROGRAM, "pthread_exit"}).cut);
+}
+
+TEST_F(Injection, AMomentWithoutDescriptorsLosesNothing) {
+  options_.flush_after_ranges = true;
+  const Trace trace = run({KERF_RANGED_PROGRAM, "no_descriptors"});
+  EXPECT_FALSE(trace.cut);
+  EXPECT_EQ(trace.ranges.size(), 5U);
+}
+
 TEST_F(Injection, AForkedChildLeavesTheTraceAlone) {
   const Trace trace = run({KERF_RANGED_PROGRAM, "fork"});
   EXPECT_FALSE(trace.cut);

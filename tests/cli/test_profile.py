@@ -62,6 +62,46 @@ def test_a_signal_reaches_the_program_once(send):
 
 
 @needs_capture
+@pytest.mark.parametrize(
+    "wrapper,send,number",
+    [(["timeout", "60"], os.killpg, signal.SIGTERM), ([], os.kill, signal.SIGRTMIN)],
+    ids=["a group of its own", "a rare signal"],
+)
+def test_no_signal_is_lost(wrapper, send, number):
+    script = f"trap 'exit 7' {int(number)}; echo ready; while :; do sleep 0.1; done"
+    process = start(*wrapper, "sh", "-c", script)
+    assert process.stdout.readline() == "ready\n"
+    send(process.pid, number)
+    process.communicate(timeout=20)
+    assert process.returncode == 7
+
+
+@needs_capture
+def test_a_broken_stderr_costs_neither_the_status_nor_the_report():
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [BIN / "kerf", "profile", "--trace", "out", "--", "sh", "-c", "exit 5"]
+    assert subprocess.run(command, stderr=writer).returncode == 5
+    os.close(writer)
+    assert parse_report(Path("out/diagnosis.json").read_text())["notes"]
+
+
+@needs_capture
+def test_the_command_line_reaches_the_terminal_and_not_the_report():
+    as_if_traced = 'cp "$0" "$KERF_CAPTURE_FOLDER/$KERF_CAPTURE_PREFIX-1.kerf"'
+    program = ["sh", "-c", as_if_traced, FIXTURES / "v1" / "known_work.kerf", "--token=abc"]
+    assert "--token=abc" in kerf("profile", "--trace", "out", "--", *program).stderr
+    assert "token" not in Path("out/diagnosis.json").read_text()
+
+
+@needs_capture
+def test_jobs_of_one_name_get_a_folder_each():
+    for rank in "0101":
+        kerf("profile", "--", RANGED, env={"RANK": rank, "WORLD_SIZE": "2"})
+    assert [len(os.listdir(folder)) for folder in Path("kerf-results").iterdir()] == [3, 3]
+
+
+@needs_capture
 def test_killing_kerf_leaves_nothing_running():
     process = start("sh", "-c", "echo ready; exec sleep 60")
     assert process.stdout.readline() == "ready\n"
@@ -141,7 +181,7 @@ def test_the_library_needs_only_libc_and_exports_only_its_hooks():
         ([], "no program"),
         (["touch", "ran"], "follows `--`"),
         (["--ragne", "x", "--", "touch", "ran"], "unknown argument --ragne"),
-        (["--", "./absent"], "./absent: cannot run it"),
+        (["--", "./absent"], "cannot run absent"),
         (["--counters", "--kernel", "(", "--", "touch", "ran"], "not a regular expression"),
         (["--kernel", "axpy", "--", "touch", "ran"], "--counters"),
         (["--delay", "nan", "--", "touch", "ran"], "seconds above 0"),

@@ -64,6 +64,11 @@ def test_only_the_chosen_part_is_diagnosed(options):
     assert not any(report["health"].values())
 
 
+def test_work_queued_before_the_part_is_not_idle_time():
+    report, _ = profile(TRACED, "backlog", options=["--range", "part"])
+    assert report["timelines"][0]["idle_ns"] < 20e6
+
+
 def test_delay_and_duration_bound_the_trace():
     report, _ = profile(TRACED, "thinks", options=["--delay", "0.4", "--duration", "0.4"])
     assert 0 < counts_of(report)["spin"] <= 20

@@ -97,6 +97,34 @@ TEST_F(TraceFile, ACutTracesOpenRangeRunsToItsEndWhichIsUnobserved) {
   EXPECT_EQ(trace.blind_spots.at(0).start_ns, kOrigin + 120);
 }
 
+TEST_F(TraceFile, ACutTraceIsUnobservedFromTheOldestRecordsThatWereHeldBack) {
+  Writer writer = writer_with_two_kernels();
+  writer.add(Held{kOrigin + 1});
+  writer.add(Held{kOrigin + 30});
+  EXPECT_EQ(read(writer.take()).blind_spots.at(0).start_ns, kOrigin + 30);
+}
+
+TEST_F(TraceFile, ABlindSpotLastsUntilLaterWorkStartsOrTheHostHasWaited) {
+  Writer writer({});
+  const auto call = [&](const char* name, std::uint32_t id, std::int64_t from_ns,
+                        std::int64_t to_ns) {
+    writer.add(ApiCall{from_ns, to_ns, id, writer.name(name)});
+  };
+  call("cudaLaunchKernel", 1, 1, 2);
+  writer.add(GpuOp{.start_ns = 150, .end_ns = 160, .correlation = 1});
+  writer.add(BlindSpot{10, 100});
+  call("cudaLaunchKernel", 9, 110, 111);
+  writer.add(GpuOp{.start_ns = 600, .end_ns = 610, .correlation = 9});
+  writer.add(BlindSpot{700, 800});
+  call("cudaDeviceSynchronize", 20, 810, 900);
+  call("cudaLaunchKernel", 21, 990, 991);
+  writer.add(GpuOp{.start_ns = 1000, .end_ns = 1010, .correlation = 21});
+  writer.add(End{2000});
+  const Trace trace = read(writer.take());
+  EXPECT_EQ(trace.blind_spots.at(0).end_ns, 600);
+  EXPECT_EQ(trace.blind_spots.at(1).end_ns, 900);
+}
+
 TEST_F(TraceFile, PassesOverRecordsAndFieldsFromALaterKerf) {
   // Tag 99 with three bytes, then a count of 5 dropped records with two fields more.
   EXPECT_EQ(read(whole_trace() + "\x63\x03xyz" + "\x11\x03\x0a\x01\x02").dropped, 5);
@@ -115,6 +143,8 @@ TEST_F(TraceFile, RefusalsNameTheCause) {
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "newer kerf", refusal(newer));
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "t.kerf: it is empty", refusal(""));
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "not a kerf trace", refusal("{\"traceEvents\": []}"));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "damaged",
+                      refusal(Writer({0, {.start_ns = -1}}).take()));
   Writer writer = writer_with_two_kernels();
   writer.add(GpuOp{.name = 17});
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "damaged", refusal(writer.take()));

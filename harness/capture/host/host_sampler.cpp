@@ -29,6 +29,11 @@ std::mutex& no_fork_mutex() {
   return mutex;
 }
 
+/// Empty if the thread has just ended.
+std::string system_call_of(std::uint32_t thread) {
+  return read_proc_file("/proc/self/task/" + std::to_string(thread) + "/syscall");
+}
+
 Wait wait_of(long system_call, std::uintptr_t first_argument) {
   switch (system_call) {
     case -1:  // In a page fault.
@@ -74,7 +79,11 @@ void HostSampler::watch(std::uint32_t thread) {
   if (stopping_) return;
   newcomers_.push_back(thread);
   if (!thread_.joinable()) {
-    thread_ = start_quiet_thread("kerf-sample", [this] { sink_.guard([this] { run(); }); });
+    thread_ = start_quiet_thread("kerf-sample", [this] {
+      sink_.guard([this] { run(); });
+      stopping_ = true;
+      watched_.clear();
+    });
   }
 }
 
@@ -86,6 +95,9 @@ void HostSampler::stop() {
 }
 
 void HostSampler::run() {
+  if (system_call_of(this_thread()).empty()) {
+    throw std::runtime_error("kerf could not sample the host: /proc/self/task is unreadable");
+  }
   sink_.add(trace_file::SamplePeriod{kPeriodNs});
   constexpr std::chrono::nanoseconds kPeriod(kPeriodNs);
   for (auto due = std::chrono::steady_clock::now(); !stopping_;
@@ -101,7 +113,6 @@ void HostSampler::run() {
       thread = sample(thread->second, time_ns) ? std::next(thread) : watched_.erase(thread);
     }
   }
-  watched_.clear();
 }
 
 bool HostSampler::sample(Watched& thread, std::int64_t time_ns) {
@@ -134,12 +145,8 @@ bool HostSampler::sample(Watched& thread, std::int64_t time_ns) {
 
 std::optional<HostActivity> HostSampler::look_at_waiting(std::uint32_t thread) {
   // "running", or the system call, its arguments if it is one, the stack pointer and the counter.
-  const std::string line = read_proc_file("/proc/self/task/" + std::to_string(thread) + "/syscall");
-  if (line.empty()) {
-    throw std::runtime_error(
-        "kerf could not sample the host: /proc/self/task/*/syscall is unreadable");
-  }
-  if (line.starts_with("running")) return std::nullopt;
+  const std::string line = system_call_of(thread);
+  if (line.empty() || line.starts_with("running")) return std::nullopt;
   char* rest = nullptr;
   const long system_call = std::strtol(line.c_str(), &rest, 10);
   std::vector<std::uintptr_t> words;

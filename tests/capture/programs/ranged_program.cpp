@@ -1,6 +1,7 @@
 // A program with NVTX ranges and no GPU work. It ends in the way that its argument names.
 
 #include <nvtx3/nvToolsExt.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -42,6 +43,15 @@ int main(int argc, char** argv) {
     wait(nullptr);
   } else if (ending == "many") {
     for (int i = 0; i < 100'000; ++i) nvtxRangeEnd(nvtxRangeStartA(std::to_string(i).c_str()));
+  } else if (ending == "pthread_exit") {
+    pthread_exit(nullptr);
+  } else if (ending == "no_descriptors") {
+    rlimit before{};
+    getrlimit(RLIMIT_NOFILE, &before);
+    const rlimit none = {0, before.rlim_max};
+    setrlimit(RLIMIT_NOFILE, &none);
+    nvtxRangePop();
+    setrlimit(RLIMIT_NOFILE, &before);
   } else if (ending == "kill") {
     std::raise(SIGKILL);
   } else if (ending == "_exit") {

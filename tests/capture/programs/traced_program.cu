@@ -157,6 +157,15 @@ void parts() {
   }
 }
 
+/// The range opens while the GPU still has some 200 ms of earlier work.
+void backlog() {
+  repeat(empty, 1);
+  spin<<<1, 32>>>(200 * kMillisecondOfCycles);
+  nvtxRangePushA("part");
+  repeat(empty, 1);
+  nvtxRangePop();
+}
+
 /// Keeps the GPU busy without a break, as a job is when its time runs out.
 void killed() {
   for (int i = 0; i < 100'000; ++i) {
@@ -232,6 +241,7 @@ int main(int argc, char** argv) {
   const std::map<std::string, std::function<void()>> scenarios = {
       {"known_work", known_work},
       {"parts", parts},
+      {"backlog", backlog},
       {"killed", killed},
       {"forks", forks},
       {"counted", counted},
