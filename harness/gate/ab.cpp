@@ -6,10 +6,10 @@
 #include <chrono>
 #include <random>
 
-#include "harness/gate/filter.hpp"
 #include "harness/gate/libraries.hpp"
 #include "reports/error.hpp"
 #include "reports/format.hpp"
+#include "reports/id_filter.hpp"
 #include "reports/temporary_folder.hpp"
 
 namespace kerf {

@@ -5,13 +5,13 @@
 
 #include <algorithm>
 
-#include "harness/gate/filter.hpp"
 #include "harness/gate/pool.hpp"
 #include "harness/gate/reasons.hpp"
 #include "harness/gate/request.hpp"
 #include "harness/gate/verdict.hpp"
 #include "reports/error.hpp"
 #include "reports/format.hpp"
+#include "reports/id_filter.hpp"
 #include "reports/interval.hpp"
 
 namespace kerf {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "harness/gate/filter.hpp"
 #include "harness/gate/pool.hpp"
 #include "harness/gate/reasons.hpp"
 #include "harness/gate/request.hpp"
@@ -12,6 +11,7 @@
 #include "harness/gate/verdict.hpp"
 #include "reports/error.hpp"
 #include "reports/format.hpp"
+#include "reports/id_filter.hpp"
 
 namespace kerf {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "harness/gate/compare.hpp"
-#include "harness/gate/filter.hpp"
+#include "reports/id_filter.hpp"
 
 namespace kerf {
 

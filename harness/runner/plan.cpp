@@ -4,12 +4,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <regex>
 #include <sstream>
 
 #include "harness/protocol/sweep.hpp"
 #include "reports/files.hpp"
 #include "reports/format.hpp"
+#include "reports/id_filter.hpp"
 #include "reports/json.hpp"
 #include "reports/report_file.hpp"
 
@@ -221,14 +221,8 @@ void select(std::vector<Task>& tasks, const RunOptions& options) {
   }
   if (!options.filter) return;
   const auto example = tasks.front().planned.id;
-  try {
-    const std::regex filter(*options.filter);
-    std::erase_if(tasks,
-                  [&](const Task& task) { return !std::regex_search(task.planned.id, filter); });
-  } catch (const std::regex_error& error) {
-    throw InputError(
-        fmt::format("--filter {}: not a regular expression: {}", *options.filter, error.what()));
-  }
+  const auto keeps = id_filter(options.filter);
+  std::erase_if(tasks, [&](const Task& task) { return !keeps(task.planned.id); });
   if (tasks.empty()) {
     throw InputError(fmt::format("--filter {}: no case matches\n  hint: ids look like {}",
                                  *options.filter, printable(example)));

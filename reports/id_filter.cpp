@@ -1,4 +1,4 @@
-#include "harness/gate/filter.hpp"
+#include "reports/id_filter.hpp"
 
 #include <fmt/format.h>
 
