@@ -98,8 +98,10 @@ class EventStopwatch : public GpuStopwatch {
 class CudaDevice : public Device {
  public:
   CudaDevice(const std::string& pci_bus_id, bool any_cold) : monitor_(pci_bus_id) {
-    // Here, outside every case, so that it counts as no case's memory.
-    if (any_cold) filler_ = DeviceBuffer<char>(device_attribute(cudaDevAttrL2CacheSize));
+    // Here, outside every case, so that it counts as no case's memory. One the size of the cache
+    // would leave lines behind, and how many would change from one process to the next.
+    if (any_cold)
+      filler_ = DeviceBuffer<char>(std::size_t{4} * device_attribute(cudaDevAttrL2CacheSize));
     // A blocking stream, so that the events also time what a body puts on the default stream.
     cudaStream_t raw{};
     check(cudaStreamCreate(&raw), "create a stream");
