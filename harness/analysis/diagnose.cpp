@@ -67,7 +67,7 @@ Diagnosis diagnose(std::span<const Trace> traces, const DiagnoseOptions& options
   for (const Trace& trace : traces) diagnosis.traces.push_back(trace.source);
   diagnosis.range = options.range;
   if (!analysis.views.empty()) diagnosis.phases = find_phases(analysis.views);
-  diagnosis.notes = write_notes(traces, analysis.timelines, diagnosis, options);
+  diagnosis.notes = write_notes(traces, analysis.timelines, diagnosis);
   return std::move(diagnosis);
 }
 

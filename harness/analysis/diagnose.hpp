@@ -10,14 +10,15 @@
 
 namespace kerf {
 
+/// Stands for the program in the `ncu` command of the notes.
+inline constexpr const char* kProgramStandIn = "PROGRAM";
+
 struct DiagnoseOptions {
   /// Only the ranges of this name or path, and the work launched while one was open.
   std::optional<std::string> range;
   std::optional<Ceilings> ceilings;
   /// Parts of the names of kernels that launch children, beyond those that the trace marks.
   std::vector<std::string> parent_kernels;
-  /// The program as a shell would take it, for the `ncu` command in the notes.
-  std::string command = "PROGRAM";
 };
 
 /// Whether the trace holds an operation with times, or a counted launch.

@@ -119,7 +119,7 @@ std::string filter_for(const std::string& name) {
   return longest.substr(0, 60);
 }
 
-void note_checks(const Diagnosis& diagnosis, const DiagnoseOptions& options, Notes& notes) {
+void note_checks(const Diagnosis& diagnosis, Notes& notes) {
   const auto& kernels = diagnosis.kernels;
   if (std::ranges::any_of(kernels,
                           [](const auto& kernel) { return kernel.counters.has_value(); })) {
@@ -132,11 +132,10 @@ void note_checks(const Diagnosis& diagnosis, const DiagnoseOptions& options, Not
   const auto top = std::ranges::find_if_not(kernels, is_collective, &KernelSummary::full_name);
   if (top == kernels.end()) return;
   const std::string head = "ncu --set full -c 1 -k regex:" + filter_for(top->name);
-  const std::string tail = "--kernel-name-base demangled " + options.command;
+  const std::string tail = std::string("--kernel-name-base demangled ") + kProgramStandIn;
   notes.push_back(
       fmt::format("Not checked without counters: achieved occupancy, idle lanes and threads, spill "
-                  "traffic, FP64 "
-                  "in FP32. For the top kernel:\n{}{}{}",
+                  "traffic, FP64 in FP32. For the top kernel:\n{}{}{}",
                   head, head.size() + tail.size() < 98 ? " " : " \\\n  ", tail));
 }
 
@@ -161,7 +160,7 @@ std::string why_no_work(const Trace& trace) {
 
 std::vector<std::string> write_notes(std::span<const Trace> traces,
                                      std::span<const TimelineAnalysis> analyses,
-                                     const Diagnosis& diagnosis, const DiagnoseOptions& options) {
+                                     const Diagnosis& diagnosis) {
   Notes notes;
   note_traces(traces, notes);
   note_health(diagnosis.health, notes);
@@ -169,7 +168,7 @@ std::vector<std::string> write_notes(std::span<const Trace> traces,
   note_exposed_copies(diagnosis, notes);
   note_unexplained(diagnosis, notes);
   note_blind_waits(analyses, notes);
-  note_checks(diagnosis, options, notes);
+  note_checks(diagnosis, notes);
   return notes;
 }
 

@@ -14,6 +14,6 @@ std::string why_no_work(const Trace& trace);
 /// What limits the diagnosis: faults of the traces, time with no explanation, checks not made.
 std::vector<std::string> write_notes(std::span<const Trace> traces,
                                      std::span<const TimelineAnalysis> analyses,
-                                     const Diagnosis& diagnosis, const DiagnoseOptions& options);
+                                     const Diagnosis& diagnosis);
 
 }  // namespace kerf

@@ -93,7 +93,7 @@ void say(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
 /// A command line may hold paths and secrets, so only the terminal gets it.
 std::string text_for_terminal(Diagnosis diagnosis, const std::vector<std::string>& program) {
-  const std::string stand_in = DiagnoseOptions{}.command;
+  const std::string stand_in = kProgramStandIn;
   std::string bare_notes;
   for (auto& note : diagnosis.notes) {
     if (note.ends_with(" " + stand_in)) {

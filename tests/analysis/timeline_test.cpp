@@ -181,9 +181,9 @@ TEST(Diagnosis, TellsNoWorkFromFailedTracingAndOpensACutTrace) {
 TEST(Diagnosis, KeepsAKernelsNameOutOfTheTerminalAndTheShell) {
   MadeTrace made;
   made.kernel("wipe\x1b[2J';rm $x", 0, 100);
-  const std::string text = to_text(made.diagnose({.command = "./app"}));
+  const std::string text = to_text(made.diagnose());
   EXPECT_EQ(text.find('\x1b'), std::string::npos);
-  EXPECT_NE(text.find("-k regex:wipe --kernel-name-base demangled ./app\n"), std::string::npos)
+  EXPECT_NE(text.find("-k regex:wipe --kernel-name-base demangled PROGRAM\n"), std::string::npos)
       << text;
 }
 

@@ -88,7 +88,11 @@ void Counter::after_launch() {
   given_up_ = true;
   const std::vector<double> values = counting->profiler->stop();
   given_up_ = false;
-  if (values.empty()) return;
+  if (values.empty()) {
+    return sink_.problem(
+        "CUPTI gave no counters for some launches. That of CUDA 12.6 may give none at all: use "
+        "CUDA 13 if the GPU allows.");
+  }
   CountedLaunch counted = {.time_ns = counting->time_ns,
                            .device = static_cast<std::uint16_t>(counting->request.device)};
   fill_counters(counted, values);
