@@ -13,6 +13,7 @@ namespace {
 void misbehave(kerf::Case& c, const std::string& fault) {
   if (fault == "crash") {
     std::fputs("last words\n", stderr);
+    std::signal(SIGSEGV, SIG_DFL);  // A sanitizer would turn it into an exit.
     std::raise(SIGSEGV);
   }
   if (fault == "exit") std::exit(0);

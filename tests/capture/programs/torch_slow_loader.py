@@ -4,6 +4,9 @@ import time
 
 import torch
 
+# The optimizer would import this after the first GPU work, and those seconds would be the finding.
+import torch._dynamo
+
 torch.manual_seed(0)
 model = torch.nn.Sequential(
     torch.nn.Linear(2048, 4096), torch.nn.ReLU(), torch.nn.Linear(4096, 10)
