@@ -39,7 +39,7 @@ def test_commands_run_or_where_they_need_more_have_only_real_options(page):
 
 @each_page
 def test_links_lead_to_files_and_headings(page):
-    text = BLOCK.sub("", page.read_text())
+    text = re.sub(r"`[^`]*`", "", BLOCK.sub("", page.read_text()))
     for file, heading in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", text):
         target = page.parent / file if file else page
         assert target.exists(), file

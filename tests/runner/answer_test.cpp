@@ -42,8 +42,7 @@ TEST(NumberText, EachWayOfWritingTheSameNumbersGivesThem) {
   for (const char* text : {
            "1.5 -2 0.003\n",
            "  1.5D+00 -2.0d0\n  3.0D-03",
-           "\xEF\xBB\xBF"
-           "x,y,z\r\n1.5,-2,3e-3\r\n",
+           "\uFEFFx,y,z\r\n1.5,-2,3e-3\r\n",
            "1.5\r-2\r.003\r",
            "# 3 values\n128 x 128 cells\n+1.5\t-2.\t0.3-002\nelapsed 12 s\n",
            "x;y;z\n1,5;-2;0,003\n",
