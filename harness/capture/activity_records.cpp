@@ -114,7 +114,8 @@ void ActivityTranslator::translate(const CUpti_Activity& record, trace_file::Wri
 
 void ActivityTranslator::add_kernel(const CUpti_Activity& record, trace_file::Writer& writer) {
   const auto& kernel = as<CUpti_ActivityKernel9>(record);
-  const std::string_view name = launched_.find(kernel.correlationId).value_or(kernel.name != nullptr ? kernel.name : "");
+  const std::string_view name =
+      launched_.find(kernel.correlationId).value_or(kernel.name != nullptr ? kernel.name : "");
   GpuOp op = op_of(kernel, OpKind::kernel);
   op.name = writer.name(name);
   const LaunchRequest request = {.device = op.device,

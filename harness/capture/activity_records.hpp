@@ -20,8 +20,12 @@ using ApiNames = std::map<std::pair<CUpti_ActivityKind, CUpti_CallbackId>, std::
 class ActivityTranslator {
  public:
   /// `clock_offset_ns` takes CUPTI's times to the trace's.
-  ActivityTranslator(const KernelCatalog& catalog, const LaunchedNames& launched, ApiNames api_names, std::int64_t clock_offset_ns)
-      : catalog_(catalog), launched_(launched), api_names_(std::move(api_names)), clock_offset_ns_(clock_offset_ns) {}
+  ActivityTranslator(const KernelCatalog& catalog, const LaunchedNames& launched,
+                     ApiNames api_names, std::int64_t clock_offset_ns)
+      : catalog_(catalog),
+        launched_(launched),
+        api_names_(std::move(api_names)),
+        clock_offset_ns_(clock_offset_ns) {}
 
   void translate(const CUpti_Activity& record, trace_file::Writer& writer);
 

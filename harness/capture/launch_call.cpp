@@ -37,8 +37,9 @@ std::optional<LaunchCall> launch_call(const CUpti_CallbackData& call) {
 
 std::string_view kernel_name(CUfunction function) {
   const char* name = nullptr;
-  const bool known = driver().cuFuncGetName(&name, function) == CUDA_SUCCESS ||
-                     driver().cuKernelGetName(&name, reinterpret_cast<CUkernel>(function)) == CUDA_SUCCESS;
+  const bool known =
+      driver().cuFuncGetName(&name, function) == CUDA_SUCCESS ||
+      driver().cuKernelGetName(&name, reinterpret_cast<CUkernel>(function)) == CUDA_SUCCESS;
   return known ? name : "";
 }
 

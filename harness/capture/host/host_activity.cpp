@@ -21,10 +21,12 @@ bool is_interpreter(const Frame& frame) {
 
 bool is_runtime(const Frame& frame) {
   return frame.file.empty() ||
-         starts_with_any(frame.file, {"libc.", "libc-", "libm.", "libm-", "libmvec", "libpthread",
-                                      "ld-", "linux-vdso", "libgcc", "libstdc++", "libc++",
-                                      "libgfortran", "libquadmath", "libifcore", "libnvf.",
-                                      "libgomp", "libomp", "libiomp", "libnvomp", "libkerf-capture"}) ||
+         starts_with_any(
+             frame.file,
+             {"libc.",      "libc-",       "libm.",       "libm-",     "libmvec",
+              "libpthread", "ld-",         "linux-vdso",  "libgcc",    "libstdc++",
+              "libc++",     "libgfortran", "libquadmath", "libifcore", "libnvf.",
+              "libgomp",    "libomp",      "libiomp",     "libnvomp",  "libkerf-capture"}) ||
          starts_with_any(frame.symbol, {"_ZNSt", "_ZNKSt", "_ZSt", "_gfortran"});
 }
 
@@ -35,7 +37,8 @@ bool is_cuda_call(std::string_view symbol) {
 bool is_own(const Frame& frame) {
   // nvcc links CUDA's runtime into the program.
   return frame.in_program && !is_runtime(frame) && !is_interpreter(frame) &&
-         !starts_with_any(frame.symbol, {"libcudart", "__cuda", "__device_stub"}) && !is_cuda_call(frame.symbol);
+         !starts_with_any(frame.symbol, {"libcudart", "__cuda", "__device_stub"}) &&
+         !is_cuda_call(frame.symbol);
 }
 
 bool is_mpi(const Frame& frame) {
@@ -80,7 +83,8 @@ HostState state_of(std::span<const Frame> frames, Wait wait) {
   if (std::ranges::any_of(frames, is_mpi)) return HostState::mpi;
   if (wait == Wait::other) return HostState::asleep;
   // The driver writes to its own threads' pipes.
-  const bool in_driver = std::ranges::any_of(frames, [](const Frame& frame) { return frame.file.starts_with("libcuda."); });
+  const bool in_driver = std::ranges::any_of(
+      frames, [](const Frame& frame) { return frame.file.starts_with("libcuda."); });
   const bool io = wait == Wait::file || (!in_driver && std::ranges::any_of(frames, is_file_io));
   return io ? HostState::file_io : HostState::computing;
 }
