@@ -28,7 +28,7 @@ int run(const Arguments& arguments) {
 
 Action diagnose_command(CLI::App& command) {
   command.description(
-      "Says why the GPU was idle in a trace, and what removing each cause would save");
+      "Say why the GPU was idle in a trace, and what removing each cause would save");
   command.footer("Example: kerf diagnose trace.json.gz --range train_step");
   const auto arguments = std::make_shared<Arguments>();
   command

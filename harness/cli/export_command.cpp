@@ -14,7 +14,7 @@ Action export_command(CLI::App& command) {
     DiagnoseOptions options;
   };
   const auto arguments = std::make_shared<Arguments>();
-  command.description("Writes a trace for Perfetto, with its gaps labelled by cause");
+  command.description("Write a trace for Perfetto, with its gaps labelled by cause");
   command.footer("Example: kerf export report.sqlite -o trace.json");
   command.add_option("TRACE", arguments->inputs, "Traces, or folders of them")->required();
   command.add_option("-o,--output", arguments->output, "Chrome trace JSON; - is standard output")

@@ -49,7 +49,7 @@ int run(const Arguments& arguments) {
 
 Action html_command(CLI::App& command) {
   const auto arguments = std::make_shared<Arguments>();
-  command.description("Writes one self-contained page from reports or traces");
+  command.description("Write one self-contained page from reports or traces");
   command.footer("Example: kerf html run.json trace.json.gz -o page.html");
   command
       .add_option("FILE", arguments->inputs, "Reports of any kind, traces, or folders of traces")

@@ -22,7 +22,7 @@ void add_seconds(CLI::App& command, const std::string& name, std::int64_t& time_
 }  // namespace
 
 Action profile_command(CLI::App& command, const Program& program) {
-  command.description("Runs an unmodified program once, and says why the GPU was idle");
+  command.description("Run an unmodified program once, and say why the GPU was idle");
   command.footer("The program follows `--`.\nExample: kerf profile -- python train.py");
   const auto options = std::make_shared<ProfileOptions>();
   CaptureOptions& capture = options->capture;
