@@ -59,7 +59,10 @@ fetch_from_conda_forge() {
   install_from_conda_forge "$2/conda" "cuda-version=$1" cuda-nvcc-impl cuda-cudart-dev \
     cuda-cudart-static cuda-cupti-dev cuda-profiler-api libcufft-dev
   install_python_tools --upgrade --target "$2" "nvidia-nvtx-cu12==$1.*"
-  ln -sfn "$2/nvidia/nvtx/include/nvtx3" "$(echo "$2"/conda/targets/*/include)/nvtx3"
+  local target=("$2"/conda/targets/*)
+  ln -sfn "$2/nvidia/nvtx/include/nvtx3" "${target[0]}/include/nvtx3"
+  # CMake 4 looks for lib64 everywhere first, and would find another toolkit's libraries.
+  ln -sfn lib "${target[0]}/lib64"
   ln -sfn conda "$2/home"
 }
 
