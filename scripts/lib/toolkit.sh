@@ -61,8 +61,6 @@ fetch_from_conda_forge() {
   install_python_tools --upgrade --target "$2" "nvidia-nvtx-cu12==$1.*"
   local target=("$2"/conda/targets/*)
   ln -sfn "$2/nvidia/nvtx/include/nvtx3" "${target[0]}/include/nvtx3"
-  # CMake 4 looks for lib64 everywhere first, and would find another toolkit's libraries.
-  ln -sfn lib "${target[0]}/lib64"
   ln -sfn conda "$2/home"
 }
 
