@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <sstream>
 
 #include "harness/runner/child.hpp"
 #include "reports/error.hpp"
@@ -32,19 +33,20 @@ bool is_runtime(const std::string& name, const fs::path& path) {
 /// By name, as the loader finds them. A script or a static executable has none.
 std::map<std::string, fs::path> libraries_of(const fs::path& executable) {
   std::map<std::string, fs::path> libraries;
+  std::istringstream lines(
+      run_child({.arguments = {"ldd", fs::canonical(executable)}, .timeout_s = 60}).output);
   // "\tNAME => PATH (0xADDRESS)", or "\tPATH (0xADDRESS)" for one that was linked by its path.
-  const auto take = [&](std::string_view line) {
+  for (std::string line; std::getline(lines, line);) {
     const auto start = line.find_first_not_of(" \t");
     const auto end = line.rfind(" (0x");
-    if (end == std::string_view::npos || start >= end) return;
+    if (end == std::string::npos || start >= end) continue;
     const auto arrow = line.find(" => ");
     const auto from = arrow < end ? arrow + 4 : start;
     std::error_code absent;
     const fs::path found = line.substr(from, end - from);
     const fs::path path = fs::canonical(found, absent);
     if (!absent && !is_runtime(found.filename(), path)) libraries[found.filename()] = path;
-  };
-  run_child({.arguments = {"ldd", fs::canonical(executable)}, .timeout_s = 60, .on_output = take});
+  }
   return libraries;
 }
 

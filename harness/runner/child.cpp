@@ -236,7 +236,6 @@ ChildResult run_child(const ChildOptions& options) {
   }
   result.output = std::move(lines.text);
   result.output_tail = tail_of(result.output);
-  if (options.on_output) for_each_line(result.output + '\n', options.on_output);
   return result;
 }
 

@@ -23,8 +23,6 @@ struct ChildOptions {
   double timeout_s = 300;
   /// Hears each line that the child writes to descriptor 3.
   std::function<void(std::string_view)> on_message;
-  /// Hears each line of ChildResult::output, once the child has ended.
-  std::function<void(std::string_view)> on_output;
   /// Called about 20 times a second while the child is silent.
   std::function<void()> on_idle;
 };
