@@ -125,9 +125,9 @@ protocol::Plan Executor::new_plan(protocol::Pass pass) const {
           .max_time_s = options_.max_time_s};
 }
 
-void Executor::announce(const std::string& pass, const std::string& id) {
+void Executor::announce(const std::string& id) {
   ledger_.save_if_due();
-  if (progress_) progress_(pass, id);
+  if (progress_) progress_(id);
 }
 
 void Executor::take(const protocol::Ready& ready) {
@@ -185,7 +185,7 @@ void Executor::meet_machine() {
   take(suite().probe(plan.device, plan.wrap_device));
 }
 
-void Executor::run_suite(protocol::Plan plan, const std::string& pass_name, const Tasks& tasks,
+void Executor::run_suite(protocol::Plan plan, const Tasks& tasks,
                          const std::map<std::string, std::string>& environment,
                          const std::function<void(const protocol::Outcome&)>& on_outcome) {
   for (const auto* task : tasks) {
@@ -203,17 +203,16 @@ void Executor::run_suite(protocol::Plan plan, const std::string& pass_name, cons
   };
   suite().run(std::move(plan), options_.device == "cpu" ? program_environment() : environment,
               {.on_ready = on_ready,
-               .on_start = [&](const std::string& id) { announce(pass_name, id); },
+               .on_start = [&](const std::string& id) { announce(id); },
                .on_outcome = on_outcome,
                .on_idle = [&] { ledger_.save_if_due(); }});
 }
 
-void Executor::run_commands(const std::string& pass_name, const Tasks& tasks,
-                            const std::function<void(const Task&)>& run) {
+void Executor::run_commands(const Tasks& tasks, const std::function<void(const Task&)>& run) {
   for (const auto* task : tasks) {
     if (!task->command) continue;
     meet_machine();
-    announce(pass_name, task->planned.id);
+    announce(task->planned.id);
     run(*task);
     ledger_.save();
   }

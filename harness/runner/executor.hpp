@@ -29,15 +29,14 @@ class Executor {
   [[nodiscard]] Tasks select(const Run::Only& only) const;
   /// A plan for this run's device, with no cases.
   [[nodiscard]] protocol::Plan new_plan(protocol::Pass pass) const;
-  void announce(const std::string& pass, const std::string& id);
+  void announce(const std::string& id);
 
   /// Runs those of `tasks` that belong to the suite.
-  void run_suite(protocol::Plan plan, const std::string& pass_name, const Tasks& tasks,
+  void run_suite(protocol::Plan plan, const Tasks& tasks,
                  const std::map<std::string, std::string>& environment,
                  const std::function<void(const protocol::Outcome&)>& on_outcome);
   /// Calls `run` for each of `tasks` that is a whole program.
-  void run_commands(const std::string& pass_name, const Tasks& tasks,
-                    const std::function<void(const Task&)>& run);
+  void run_commands(const Tasks& tasks, const std::function<void(const Task&)>& run);
 
   /// What a whole program needs in its environment to use this run's device.
   [[nodiscard]] std::map<std::string, std::string> program_environment() const;

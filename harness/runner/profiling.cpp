@@ -22,7 +22,6 @@ class Profiler {
       : executor_(executor),
         ledger_(executor.ledger()),
         counting_(mode == CaptureMode::counters),
-        pass_name_(counting_ ? "count" : "trace"),
         capture_{.folder = fs::absolute(executor.options().folder),
                  .prefix = counting_ ? "counters" : "trace",
                  .mode = mode} {}
@@ -37,8 +36,8 @@ class Profiler {
     capture.launch_limit = 1;
     const auto files = record(capture, [&](const auto& environment) {
       executor_.run_suite(
-          executor_.new_plan(counting_ ? protocol::Pass::count : protocol::Pass::trace), pass_name_,
-          tasks, environment, [&](const protocol::Outcome& outcome) {
+          executor_.new_plan(counting_ ? protocol::Pass::count : protocol::Pass::trace), tasks,
+          environment, [&](const protocol::Outcome& outcome) {
             if (outcome.status == Status::ok) return;
             note_failure(outcome.id, outcome.reason.value_or(""));
             failed_.insert(outcome.id);
@@ -91,7 +90,6 @@ class Profiler {
   }
 
   [[nodiscard]] bool had_problems() const { return explained_; }
-  [[nodiscard]] const std::string& pass_name() const { return pass_name_; }
 
  private:
   /// The traces that `run` leaves. The folder may hold others, of an earlier or a parallel run.
@@ -121,7 +119,6 @@ class Profiler {
   Executor& executor_;
   Ledger& ledger_;
   bool counting_;
-  std::string pass_name_;
   CaptureOptions capture_;
   std::set<std::string> failed_;
   bool explained_ = false;
@@ -144,7 +141,7 @@ void profile_pass(Executor& executor, Tasks tasks, CaptureMode mode) {
   } catch (const InputError& error) {
     profiler.note_failure("The suite", error.what());
   }
-  executor.run_commands(profiler.pass_name(), tasks, [&](const Task& task) {
+  executor.run_commands(tasks, [&](const Task& task) {
     try {
       profiler.program(task);
     } catch (const CommandFailed& error) {

@@ -73,13 +73,13 @@ void Run::check(const Only& only) {
   const TemporaryFolder folder;
   auto plan = state_->new_plan(Pass::check);
   plan.answer_folder = folder.path();
-  state_->run_suite(plan, "check", tasks, {}, [&](const Outcome& outcome) {
+  state_->run_suite(plan, tasks, {}, [&](const Outcome& outcome) {
     ledger.record(outcome);
     answers.report(outcome.id,
                    outcome.answer ? std::optional(take_answer(*outcome.answer)) : std::nullopt);
   });
   // This run also warms a program up: its files, and its caches of compiled kernels.
-  state_->run_commands("check", tasks, [&](const Task& task) {
+  state_->run_commands(tasks, [&](const Task& task) {
     std::optional<Answer> answer;
     ledger.record(outcome_of(task, [&](Outcome&) {
       answer =
@@ -94,9 +94,9 @@ void Run::time(const Only& only) {
   auto tasks = state_->select(only);
   // What one case leaves behind for the next then shows as spread, and not as a bias.
   std::ranges::shuffle(tasks, state_->random);
-  state_->run_suite(state_->new_plan(Pass::time), "time", tasks, {},
+  state_->run_suite(state_->new_plan(Pass::time), tasks, {},
                     [&](const Outcome& outcome) { ledger.record(outcome); });
-  state_->run_commands("time", tasks, [&](const Task& task) {
+  state_->run_commands(tasks, [&](const Task& task) {
     const auto& command = *task.command;
     const auto environment = state_->program_environment();
     const double timeout_s = state_->options().timeout_s;
@@ -128,7 +128,7 @@ void Run::measure_ceilings() {
   try {
     ledger.report().ceilings = kerf::measure_ceilings(
         SuiteProgram(std::nullopt, state_->options().timeout_s), state_->new_plan(Pass::time),
-        [&](const std::string& id) { state_->announce("ceilings", id); });
+        [&](const std::string& id) { state_->announce(id); });
     ledger.update_shares();
   } catch (const InputError& error) {
     ledger.note(std::string("The device's ceilings could not be measured: ") + error.what());

@@ -42,8 +42,8 @@ class Run {
  public:
   /// The ids that a pass is limited to; with none, every case that is still sound.
   using Only = std::optional<std::set<std::string>>;
-  /// Hears of each case as a pass starts it ("check", "time", "ceilings", "trace" or "count").
-  using Progress = std::function<void(const std::string& pass, const std::string& id)>;
+  /// Hears of each case as a pass starts it.
+  using Progress = std::function<void(const std::string& id)>;
 
   /// Plans the cases, and starts no work. Throws InputError.
   explicit Run(const RunOptions& options, Progress progress = {});

@@ -40,7 +40,7 @@ bool is_stream(const fs::path& path) {
   return path == "-" || path.parent_path() == "/dev" || fs::is_other(path);
 }
 
-WholeRun::WholeRun(WholeRunOptions options, Run::Progress progress) : options_(std::move(options)) {
+WholeRun::WholeRun(WholeRunOptions options, Progress progress) : options_(std::move(options)) {
   if (options_.shard) options_.run.shard = parse_shard(*options_.shard);
   if (options_.shard == "auto") {
     for (auto* file : {&options_.json, &options_.resume}) {
@@ -56,10 +56,9 @@ WholeRun::WholeRun(WholeRunOptions options, Run::Progress progress) : options_(s
   }
   choose_path();
   try {
-    run_.emplace(options_.run,
-                 [this, progress = std::move(progress)](const std::string&, const std::string& id) {
-                   progress(stage_, id);
-                 });
+    run_.emplace(options_.run, [this, progress = std::move(progress)](const std::string& id) {
+      progress(stage_, id);
+    });
     if (earlier) run_->resume(*earlier, *options_.resume);
     run_->save_to(path_);
   } catch (...) {

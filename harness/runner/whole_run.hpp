@@ -26,8 +26,11 @@ bool is_stream(const std::filesystem::path& path);
 /// What `kerf run` does: every pass that is still needed, with the report kept on disk throughout.
 class WholeRun {
  public:
-  /// `progress` hears of each case with its stage, such as "timing 2 of 5". Throws InputError.
-  WholeRun(WholeRunOptions options, Run::Progress progress);
+  /// Hears of each case with its stage, such as "timing 2 of 5".
+  using Progress = std::function<void(const std::string& stage, const std::string& id)>;
+
+  /// Throws InputError.
+  WholeRun(WholeRunOptions options, Progress progress);
   WholeRun(const WholeRun&) = delete;
   ~WholeRun();
 
