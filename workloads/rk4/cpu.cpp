@@ -14,11 +14,11 @@ KERF_VECTOR_CLONES void advance_batch(Vectors<T> states, const T* rho, std::size
   alignas(64) T values[3 * batch_size];
   const Vectors<T> batch{values, batch_size};
   rho += first;
-  for (std::size_t i = 0; i < count; ++i) batch.set(i, shift_z(states.get(first + i), -rho[i]));
+  for (std::size_t i = 0; i < count; ++i) batch.set(i, to_carried(states.get(first + i), rho[i]));
   for (std::int64_t done = 0; done < steps; ++done) {
     for (std::size_t i = 0; i < count; ++i) batch.set(i, step(batch.get(i), rho[i], dt));
   }
-  for (std::size_t i = 0; i < count; ++i) states.set(first + i, shift_z(batch.get(i), rho[i]));
+  for (std::size_t i = 0; i < count; ++i) states.set(first + i, from_carried(batch.get(i), rho[i]));
 }
 
 template <class T>

@@ -23,8 +23,11 @@ std::size_t sampled_index(std::size_t sample, std::size_t samples, std::size_t c
   return samples == 1 ? 0 : sample * (count - 1) / (samples - 1);
 }
 
+/// Of a carried state. Sizes and errors are given in the system's own units.
+constexpr Triple unit{root_beta, root_beta, 1};
+
 double size_of(const Triple& u, double rho) {
-  return std::abs(u[0]) + std::abs(u[1]) + std::abs(u[2]) + std::abs(rho) + 1;
+  return root_beta * (std::abs(u[0]) + std::abs(u[1])) + std::abs(u[2]) + std::abs(rho) + 1;
 }
 
 KERF_HOST_DEVICE Triple next(const Triple& u, double rho, const Weights<double>& dt) {
@@ -32,8 +35,9 @@ KERF_HOST_DEVICE Triple next(const Triple& u, double rho, const Weights<double>&
   return {x, y, z};
 }
 
-Triple shifted_start(const Sweep& sweep, double rho) {
-  return {sweep.start.x, sweep.start.y, sweep.start.z - rho};
+Triple carried_start(const Sweep& sweep, double rho) {
+  const auto [x, y, z] = to_carried(sweep.start, rho);
+  return {x, y, z};
 }
 
 /// a b', where ' transposes.
@@ -52,7 +56,7 @@ KERF_HOST_DEVICE Matrix times_transposed(const Matrix& a, const Matrix& b) {
 KERF_VECTOR_CLONES void follow_with_bound(const Sweep& sweep, double rho, std::int64_t steps,
                                           double* result) {
   const Weights<double> dt(sweep.dt);
-  auto u = shifted_start(sweep, rho);
+  auto u = carried_start(sweep, rho);
   Matrix spread{};
   double largest = 0;
   double peak = 0;
@@ -65,9 +69,9 @@ KERF_VECTOR_CLONES void follow_with_bound(const Sweep& sweep, double rho, std::i
 #pragma GCC unroll 3
     for (int j = 0; j < 3; ++j) {
       auto nearby = u;
-      nearby[j] += nudge;
+      nearby[j] += nudge * (1 / unit[j]);
       nearby = next(nearby, rho, dt);
-      for (int i = 0; i < 3; ++i) jacobian[i][j] = (nearby[i] - after[i]) * per_nudge;
+      for (int i = 0; i < 3; ++i) jacobian[i][j] = (nearby[i] - after[i]) * unit[i] * per_nudge;
       spread[j][j] += size * size;
     }
     spread = times_transposed(jacobian, times_transposed(jacobian, spread));
@@ -75,9 +79,10 @@ KERF_VECTOR_CLONES void follow_with_bound(const Sweep& sweep, double rho, std::i
     peak = std::max(peak, static_cast<double>(done + 1) * largest / (size * size));
     u = after;
   }
-  result[0] = u[0];
-  result[1] = u[1];
-  result[2] = u[2] + rho;
+  const auto last = from_carried<double>({u[0], u[1], u[2]}, rho);
+  result[0] = last.x;
+  result[1] = last.y;
+  result[2] = last.z;
   result[3] = std::sqrt(static_cast<double>(steps) * largest) + size_of(u, rho);
   result[4] = std::isfinite(result[3]) ? std::sqrt(peak) : result[3];
 }
@@ -140,7 +145,7 @@ template std::optional<Check> judge(const Sweep&, std::int64_t, std::span<const 
 bool blows_up(const Sweep& sweep, std::int64_t steps) {
   const Weights<double> dt(sweep.dt);
   for (const double rho : {sweep.rho(0), sweep.rho_max}) {
-    auto u = shifted_start(sweep, rho);
+    auto u = carried_start(sweep, rho);
     // The true flow stays far inside this.
     const double limit = 100 * size_of(u, rho);
     for (std::int64_t done = 0; done < std::min<std::int64_t>(steps, 10'000); ++done) {

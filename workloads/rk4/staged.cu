@@ -9,10 +9,11 @@
 
 namespace kerf::rk4 {
 
+/// The states are not carried here, so each slope is brought back to their units, with its drift.
 template <class T>
 __global__ void slopes(Vectors<T> k, Vectors<T> u, const T* rho) {
   const auto i = thread_index();
-  if (i < u.count) k.set(i, slope(shift_z(u.get(i), -rho[i]), rho[i]));
+  if (i < u.count) k.set(i, from_carried(slope(to_carried(u.get(i), rho[i])), -rho[i]));
 }
 
 template <class T>

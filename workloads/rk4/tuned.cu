@@ -2,25 +2,16 @@
 
 namespace kerf::rk4 {
 
-template <class T, int PerThread>
+template <class T>
 __global__ void integrate(Vectors<T> states, const T* rhos, Weights<T> dt, int steps) {
-  const auto first = thread_index() * PerThread;
-  if (first >= states.count) return;
-  Vector<T> u[PerThread];
-  T rho[PerThread];
-  for (int k = 0; k < PerThread; ++k) {
-    const auto i = min(first + k, states.count - 1);
-    rho[k] = rhos[i];
-    u[k] = shift_z(states.get(i), -rho[k]);
-  }
+  const auto i = thread_index();
+  if (i >= states.count) return;
+  const T rho = rhos[i];
+  auto u = to_carried(states.get(i), rho);
   // In FP32 the loop's own instructions take issue slots from the arithmetic.
 #pragma unroll 8
-  for (int done = 0; done < steps; ++done) {
-    for (int k = 0; k < PerThread; ++k) u[k] = step(u[k], rho[k], dt);
-  }
-  for (int k = 0; k < PerThread; ++k) {
-    if (first + k < states.count) states.set(first + k, shift_z(u[k], rho[k]));
-  }
+  for (int done = 0; done < steps; ++done) u = step(u, rho, dt);
+  states.set(i, from_carried(u, rho));
 }
 
 namespace {
@@ -28,27 +19,12 @@ namespace {
 template <class T>
 class Tuned final : public DeviceEnsemble<T> {
  public:
-  Tuned(const Sweep& sweep, cudaStream_t stream)
-      : DeviceEnsemble<T>(sweep, stream),
-        fills_device_(blocks(most_per_thread) >= resident_blocks(integrate<T, 1>, this->threads)) {}
+  using DeviceEnsemble<T>::DeviceEnsemble;
 
   void advance(std::int64_t steps) override {
-    launch(fills_device_ ? integrate<T, most_per_thread> : integrate<T, 1>,
-           {blocks(fills_device_ ? most_per_thread : 1), this->threads, this->stream_},
-           this->view(this->states_), this->rho_.data(), Weights<T>(this->sweep_.dt),
-           static_cast<int>(steps));
+    this->for_each(integrate<T>, this->view(this->states_), this->rho_.data(),
+                   Weights<T>(this->sweep_.dt), static_cast<int>(steps));
   }
-
- private:
-  // FP32 is bound by the register banks, and a second trajectory lets the compiler order the
-  // instructions around their conflicts. A sweep that leaves the device part empty needs threads.
-  static constexpr int most_per_thread = sizeof(T) == sizeof(float) ? 2 : 1;
-
-  unsigned blocks(int per_thread) const {
-    return blocks_for(this->sweep_.count, per_thread * this->threads);
-  }
-
-  bool fills_device_;
 };
 
 }  // namespace
