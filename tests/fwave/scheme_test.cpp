@@ -130,8 +130,9 @@ void expect_check_passes(const Subject& subject, const Grid& grid, const Problem
 }
 
 TEST_P(Fwave, PassesItsCheckOnAnyGrid) {
-  const std::pair<int, int> sizes[] = {{1, 1},   {2, 3},   {1, 20011}, {20011, 1}, {3, 997},
-                                       {997, 2}, {26, 26}, {31, 97},   {521, 263}, {8, 997}};
+  const std::pair<int, int> sizes[] = {
+      {1, 1},     {2, 3},   {1, 20011}, {20011, 1}, {3, 997}, {997, 2}, {26, 26}, {31, 97},
+      {521, 263}, {8, 997}, {4, 997},   {997, 3},   {997, 4}, {5, 997}, {997, 5}, {7, 2}};
   std::int64_t steps = 0;
   for (const auto& [nx, ny] : sizes) {
     for (const auto boundary : {Boundary::open, wall, periodic}) {

@@ -19,6 +19,8 @@ inline constexpr int warp_lanes = 32;
 inline constexpr int owned_lanes = warp_lanes - 2 * stages;
 inline constexpr int march_threads = 128;
 inline constexpr int columns_per_block = march_threads / warp_lanes * owned_lanes;
+/// A grid of no more rows is one band, and each of its columns fits in a lane's registers.
+inline constexpr int most_rows_in_place = 4;
 
 struct Bands {
   bool turned = false;
@@ -50,7 +52,8 @@ inline Bands cut_into_bands(Grid grid, unsigned resident_blocks) {
   const auto resident = std::int64_t{resident_blocks} * columns_per_block;
   const auto waves = divide_up(bands.pitch() * divide_up(grid.y.size, most_rows), resident);
   const auto rows = divide_up(grid.y.size, waves * resident / bands.pitch());
-  bands.rows = static_cast<int>(std::min(std::max(rows, fewest_rows), grid.y.size));
+  bands.rows = static_cast<int>(
+      grid.y.size <= most_rows_in_place ? grid.y.size : std::clamp(rows, fewest_rows, grid.y.size));
   bands.count = static_cast<int>(divide_up(grid.y.size, bands.rows));
   return bands;
 }

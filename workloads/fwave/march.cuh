@@ -90,27 +90,41 @@ class ColumnReader {
   int wrap_at_;
 };
 
+/// Where a lane marches.
+struct Lane {
+  int x;
+  int band_y;
+  /// Of its band: none if the lane is there only for its neighbours' sake.
+  unsigned owned_rows;
+  bool open_right;
+
+  __device__ __forceinline__ explicit Lane(const Bands& bands) {
+    const Grid& grid = bands.grid;
+    const int nx = static_cast<int>(grid.x.size);
+    const int ny = static_cast<int>(grid.y.size);
+    const int lane = static_cast<int>(threadIdx.x % warp_lanes);
+    // The first warp's spare lanes would lie left of column 0. They repeat that one.
+    const auto warp = static_cast<unsigned>(thread_index() / warp_lanes);
+    const unsigned column = max(warp * owned_lanes + lane, unsigned{stages}) - stages;
+    x = static_cast<int>(column % bands.pitch()) - bands.margin();
+    band_y = static_cast<int>(column / bands.pitch()) * bands.rows;
+
+    const bool owner = lane >= stages && lane < warp_lanes - stages && grid.x.contains(x);
+    owned_rows = owner ? max(0, min(bands.rows, ny - band_y)) : 0;
+    open_right =
+        (x == -1 && grid.x.low == Boundary::open) || (x == nx - 1 && grid.x.high == Boundary::open);
+  }
+};
+
 template <class T, bool Turned>
 __global__ void __launch_bounds__(march_threads)
     march(Fields<T> from, Fields<T> to, Bands bands, Timetable timetable, T dt_over_dx) {
   const Grid& grid = bands.grid;
-  const int nx = static_cast<int>(grid.x.size);
-  const int ny = static_cast<int>(grid.y.size);
-  const int lane = static_cast<int>(threadIdx.x % warp_lanes);
-  // The first warp's spare lanes would lie left of column 0. They repeat that one.
-  const auto warp = static_cast<unsigned>(thread_index() / warp_lanes);
-  const unsigned column = max(warp * owned_lanes + lane, unsigned{stages}) - stages;
-  const auto band = static_cast<int>(column / bands.pitch());
-  const int x = static_cast<int>(column % bands.pitch()) - bands.margin();
-  const int band_y = band * bands.rows;
-
-  const bool owner = lane >= stages && lane < warp_lanes - stages && grid.x.contains(x);
-  const unsigned owned_rows = owner ? max(0, min(bands.rows, ny - band_y)) : 0;
-  const bool open_right =
-      (x == -1 && grid.x.low == Boundary::open) || (x == nx - 1 && grid.x.high == Boundary::open);
+  const auto [x, band_y, owned_rows, open_right] = Lane(bands);
   // The rows that have an open boundary below them.
   const int open_low = grid.y.low == Boundary::open ? -band_y : INT_MIN;
-  const int open_high = grid.y.high == Boundary::open ? ny - band_y : INT_MIN;
+  const int open_high =
+      grid.y.high == Boundary::open ? static_cast<int>(grid.y.size) - band_y : INT_MIN;
 
   ColumnReader<T, Turned> reader(from, grid, x, band_y + timetable.first_row);
   ColumnSweep<T> columns[stages];
@@ -132,6 +146,41 @@ __global__ void __launch_bounds__(march_threads)
       to.set_water(index_of<Turned>(grid, x, band_y + finished), cell);
     }
   }
+}
+
+/// `march` for a grid so short that a lane holds its whole column. Its stages have no rows to
+/// overlap, and so need no timetable.
+template <class T, bool Turned, int Rows>
+__global__ void __launch_bounds__(march_threads)
+    march_in_place(Fields<T> from, Fields<T> to, Bands bands, Timetable timetable, T dt_over_dx) {
+  const Grid& grid = bands.grid;
+  const Lane lane(bands);
+  ColumnReader<T, Turned> reader(from, grid, lane.x, 0);
+  Cell<T> cells[Rows];
+  for (Cell<T>& cell : cells) cell = reader.next();
+
+  const auto sweep_rows = [&] {
+    for (Cell<T>& cell : cells) sweep_across_lanes(cell, lane.open_right, dt_over_dx);
+  };
+  const auto sweep_column = [&](Cell<T> below, Cell<T> above) {
+    ColumnSweep<T> column;
+    column.push(below, false, dt_over_dx);
+    column.push(cells[0], grid.y.low == Boundary::open, dt_over_dx);
+    for (int y = 1; y < Rows; ++y) cells[y - 1] = column.push(cells[y], false, dt_over_dx);
+    cells[Rows - 1] = column.push(above, grid.y.high == Boundary::open, dt_over_dx);
+  };
+#pragma unroll 1
+  for (int step = 0; step < timetable.steps; ++step) {
+    if (!Turned) sweep_rows();
+    if (grid.y.periodic()) {
+      sweep_column(cells[Rows - 1], cells[0]);
+    } else {
+      sweep_column({}, {});
+    }
+    if (Turned) sweep_rows();
+  }
+  if (lane.owned_rows == 0) return;
+  for (int y = 0; y < Rows; ++y) to.set_water(index_of<Turned>(grid, lane.x, y), cells[y]);
 }
 
 }  // namespace kerf::fwave

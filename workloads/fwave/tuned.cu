@@ -1,3 +1,4 @@
+#include <array>
 #include <utility>
 
 #include "workloads/fwave/device_fields.cuh"
@@ -6,13 +7,22 @@
 namespace kerf::fwave {
 namespace {
 
+template <class T, bool Turned>
+auto kernel_for(std::int64_t rows) {
+  constexpr std::array in_place = {march_in_place<T, Turned, 1>, march_in_place<T, Turned, 2>,
+                                   march_in_place<T, Turned, 3>, march_in_place<T, Turned, 4>};
+  static_assert(in_place.size() == most_rows_in_place);
+  return rows <= most_rows_in_place ? in_place[rows - 1] : march<T, Turned>;
+}
+
 template <class T>
 class Tuned final : public Solver<T> {
  public:
   Tuned(const Grid& grid, cudaStream_t stream)
       : grid_(grid),
         stream_(stream),
-        kernel_(needs_turning(grid) ? march<T, true> : march<T, false>),
+        kernel_(needs_turning(grid) ? kernel_for<T, true>(grid.x.size)
+                                    : kernel_for<T, false>(grid.y.size)),
         bands_(cut_into_bands(grid, resident_blocks(kernel_, march_threads))),
         water_(3 * grid.cells()),
         next_(water_.size()),
