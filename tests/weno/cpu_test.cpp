@@ -164,6 +164,21 @@ TEST(WenoTiling, FitsAndCoversAnyGridOnSmallAndLargeDevices) {
   }
 }
 
+TEST(WenoTiling, AThinGridReadsItsGhostsFromTheirSources) {
+  const auto sources = [](const Tiling& tiling) {
+    return std::vector(tiling.sources.begin(), tiling.sources.begin() + 8);
+  };
+  const Tiling tall = choose_tiling({2, 100'003, Boundary::periodic}, 132, 9600);
+  EXPECT_EQ(tall.folded_axis, 0);
+  EXPECT_EQ(sources(tall), (std::vector{1, 0, 1, 0, 1, 0, 1, 0}));
+
+  const Tiling wide = choose_tiling({100'003, 2, Boundary::open}, 132, 9600);
+  EXPECT_EQ(wide.folded_axis, 1);
+  EXPECT_EQ(sources(wide), (std::vector{0, 0, 0, 0, 1, 1, 1, 1}));
+
+  EXPECT_EQ(choose_tiling({2, 100'003, Boundary::wall}, 132, 9600).folded_axis, kNoAxis);
+}
+
 TEST(WenoTiling, PlacesEveryIndexOfATileExactly) {
   for (int length = 1; length < 600; ++length) {
     for (int index = 0; index < 8192; ++index) {

@@ -197,7 +197,11 @@ TEST_P(WenoVariant, GridsOfManyTilesMatchTheReference) {
                                  {2, 50021},
                                  {50021, 3},
                                  {7, 20011},
-                                 {20011, 7}}) {
+                                 {20011, 7},
+                                 {4, 9973},
+                                 {9973, 2},
+                                 {13, 9973},
+                                 {9973, 32}}) {
       expect_like_reference(rough_setup({nx, ny, boundary}, 2));
     }
   }

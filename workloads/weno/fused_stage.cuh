@@ -16,21 +16,22 @@ inline constexpr int kVelocity = kComponents;
 inline constexpr int kPressure = kComponents + 2;
 
 /// One thread's walk along a line of records, for one component.
-template <class T, int kAxis>
+template <class T, int kAxis, bool kFolded>
 class Walk {
  public:
   __device__ __forceinline__ Walk(const Tiling& tiling, const T* record, T* change, int component,
                                   T alpha, T gain)
-      : record_stride_(kRecordValues * (kAxis == 0 ? 1 : tiling.pitch.value)),
+      : tiling_(tiling),
+        record_stride_(kRecordValues * (kAxis == 0 ? 1 : tiling.pitch.value)),
         change_stride_(kAxis == 0 ? 1 : tiling.change_pitch),
-        record_(record - kGhosts * record_stride_),
+        record_(kFolded ? record : record - kGhosts * record_stride_),
         change_(change),
         component_(component),
         split_(component, kAxis, alpha),
         gain_(gain) {
 #pragma unroll
     for (int k = 0; k < 2 * kGhosts; ++k) face_.push(next_flux());
-    behind_ = face_.flux();
+    first_ = behind_ = face_.flux();
   }
 
   /// Passes `kPoints` points. Along x it sets their changes, and along y it adds to them.
@@ -42,8 +43,7 @@ class Walk {
     for (int k = 0; k < kPoints; ++k) {
       face_.push(next_flux());
       const T ahead = face_.flux();
-      changes[k] = gain_ * (ahead - behind_);
-      if (kAxis > 0) changes[k] += change_[k * change_stride_];
+      changes[k] = change_to(ahead, k);
       behind_ = ahead;
     }
 #pragma unroll
@@ -51,13 +51,27 @@ class Walk {
     change_ += kPoints * change_stride_;
   }
 
+  /// Passes the last point of a whole periodic line, whose far face is the walk's first.
+  __device__ __forceinline__ void close_ring() { *change_ = change_to(first_, 0); }
+
  private:
+  __device__ __forceinline__ T change_to(T ahead, int point) const {
+    const T change = gain_ * (ahead - behind_);
+    return kAxis == 0 ? change : change + change_[point * change_stride_];
+  }
+
   __device__ __forceinline__ Split<T> next_flux() {
     const T* record = record_;
-    record_ += record_stride_;
+    if constexpr (kFolded) {
+      record += tiling_.sources[points_read_++] * record_stride_;
+    } else {
+      record_ += record_stride_;
+    }
     return split_(record[component_], record[kVelocity + kAxis], record[kPressure]);
   }
 
+  const Tiling& tiling_;
+  int points_read_ = 0;
   int record_stride_;
   int change_stride_;
   const T* record_;
@@ -66,18 +80,19 @@ class Walk {
   Splitter<T> split_;
   T gain_;
   FaceStencil<T> face_;
+  T first_;
   T behind_;
 };
 
 /// A block's tile in shared memory.
-template <class T>
+template <class T, int kFoldedAxis>
 class Tile {
  public:
   __device__ Tile(const Grid& grid, const Tiling& tiling, T* shared)
       : grid_(grid),
         tiling_(tiling),
-        left_(blockIdx.x % tiling.tiles_across * tiling.axes[0].points.value),
-        bottom_(blockIdx.x / tiling.tiles_across * tiling.axes[1].points.value),
+        left_(blockIdx.x % tiles_across(tiling) * tiling.axes[0].points.value),
+        bottom_(blockIdx.x / tiles_across(tiling) * tiling.axes[1].points.value),
         records_(shared),
         changes_(shared + kRecordValues * tiling.records) {}
 
@@ -99,10 +114,12 @@ class Tile {
     const auto& [x, y] = tiling_.axes;
     const int left = left_ - x.ghosts;
     const int bottom = bottom_ - y.ghosts;
-    if (left >= 0 && bottom >= 0 && left + tiling_.pitch.value <= grid_.nx &&
-        bottom_ + y.points.value + y.ghosts <= grid_.ny) {
-      copy_from(field + grid_.offset(left, bottom),
-                [&](int i, int j) { return grid_.offset(i, j); });
+    const bool inside_x = kFoldedAxis == 0 || (left >= 0 && left + tiling_.pitch.value <= grid_.nx);
+    if (inside_x && bottom >= 0 && bottom_ + y.points.value + y.ghosts <= grid_.ny) {
+      // An odd pitch can be a column wider than a folded grid.
+      copy_from(field + grid_.offset(left, bottom), [&](int i, int j) {
+        return grid_.offset(kFoldedAxis == 0 ? min(i, grid_.nx - 1) : i, j);
+      });
     } else {
       copy_from(field, [&](int column, int row) { return source_of(column, row).offset; });
     }
@@ -137,20 +154,36 @@ class Tile {
   __device__ __forceinline__ void sweep(T alpha, T gain) const {
     const TileAxis& along = tiling_.axes[kAxis];
     const RowLength& lines = tiling_.axes[1 - kAxis].points;
+    constexpr bool folded = kAxis == kFoldedAxis;
+    const bool ring = folded && grid_.boundary == Boundary::periodic;
     const int component = threadIdx.x / kThreadsPerComponent;
     for (int run = threadIdx.x % kThreadsPerComponent; run < along.runs;
          run += kThreadsPerComponent) {
-      const auto [line, run_in_line] = lines.place(run);
+      const auto [line, run_in_line] = folded ? RowLength::Place{run, 0} : lines.place(run);
       const int first = run_in_line * along.run_length;
-      const unsigned length = min(along.run_length, along.points.value - first);
+      const unsigned length =
+          folded ? along.run_length - ring : min(along.run_length, along.points.value - first);
       const int i = kAxis == 0 ? first : line;
       const int j = kAxis == 0 ? line : first;
-      Walk<T, kAxis> walk(tiling_, record_at(i, j), change_at(i, j, component), component, alpha,
-                          gain);
+      Walk<T, kAxis, folded> walk(tiling_, record_at(i, j), change_at(i, j, component), component,
+                                  alpha, gain);
 #pragma unroll 1
       for (int k = length / kUnrolled; k > 0; --k) walk.template pass<kUnrolled>();
+      const int rest = length % kUnrolled;
+      if constexpr (folded) {
+        // These points are much of a short line, and a loop would shift the stencil for each.
+        static_assert(kUnrolled == 4);
+        if (rest == 1)
+          walk.template pass<1>();
+        else if (rest == 2)
+          walk.template pass<2>();
+        else if (rest == 3)
+          walk.template pass<3>();
+        if (ring) walk.close_ring();
+      } else {
 #pragma unroll 1
-      for (int k = length % kUnrolled; k > 0; --k) walk.template pass<1>();
+        for (int k = rest; k > 0; --k) walk.template pass<1>();
+      }
     }
   }
 
@@ -190,6 +223,10 @@ class Tile {
   /// a long chain, so a full tile's share overlaps.
   static constexpr int kBatch = sizeof(T) == sizeof(double) ? 7 : 1;
 
+  __device__ __forceinline__ static unsigned tiles_across(const Tiling& tiling) {
+    return kFoldedAxis == 0 ? 1 : tiling.tiles_across;
+  }
+
   __device__ __forceinline__ Source source_of(int column, int row) const {
     const auto& [x, y] = tiling_.axes;
     return locate(grid_, left_ - x.ghosts + column, bottom_ - y.ghosts + row);
@@ -215,11 +252,11 @@ class Tile {
 };
 
 /// Stage k reads `alphas[k]`. The first two hand it on, and the last gathers the next step's.
-template <class T>
+template <class T, int kFoldedAxis>
 __global__ void __launch_bounds__(kTileThreads, kResidentTiles * sizeof(double) / sizeof(T))
     fused_stage(Scheme<T> scheme, Tiling tiling, Stage<T> stage, T* alphas) {
   extern __shared__ double shared[];
-  const Tile<T> tile(scheme.grid, tiling, reinterpret_cast<T*>(shared));
+  const Tile<T, kFoldedAxis> tile(scheme.grid, tiling, reinterpret_cast<T*>(shared));
   const std::size_t points = scheme.grid.points();
   const bool last = stage.index == kStages - 1;
   const T alpha = alphas[stage.index];

@@ -14,9 +14,6 @@ constexpr int kCostToStartRun = 130;
 constexpr int kCostToSweepPoint = 66;
 constexpr int kCostToStorePoint = 50;
 
-/// Longer runs gain little, and would slow the search.
-constexpr int kLongestRun = 32;
-
 int sweep_cost(const TileAxis& axis) {
   return divide_up(axis.runs, kThreadsPerComponent) *
          (kCostToStartRun + axis.run_length * kCostToSweepPoint);
@@ -45,20 +42,40 @@ double cost(const Tiling& tiling, int multiprocessors) {
   return static_cast<double>(turns + waves) * block;
 }
 
-}  // namespace
-
-Tiling tiling_of(const Grid& grid, int width, int height) {
-  Tiling tiling;
-  auto& [x, y] = tiling.axes;
-  x = grid.varies_along(0) ? cut_into_runs(width, height) : TileAxis{RowLength(width)};
-  y = grid.varies_along(1) ? cut_into_runs(height, width) : TileAxis{RowLength(height)};
-  tiling.pitch = RowLength((width + 2 * x.ghosts) | 1);
+/// The tiling with tiles of `width` by `height` points.
+Tiling tiling_of(const Grid& grid, int width, int height, int folded_axis) {
+  const auto cut = [&](int axis, int points, int lines) -> TileAxis {
+    if (!grid.varies_along(axis)) return {RowLength(points)};
+    if (axis == folded_axis) return {RowLength(points), 0, points, lines};
+    return cut_into_runs(points, lines);
+  };
+  Tiling tiling{.axes = {cut(0, width, height), cut(1, height, width)}, .folded_axis = folded_axis};
+  const auto& [x, y] = tiling.axes;
+  // Beside two columns, a spare one would cost more than the conflicts that it avoids.
+  const int columns = width + 2 * x.ghosts;
+  tiling.pitch = RowLength(columns == 2 ? columns : columns | 1);
   tiling.records = tiling.pitch.value * (height + 2 * y.ghosts);
   tiling.change_pitch = width | 1;
   tiling.tiles_across = divide_up(grid.nx, width);
   tiling.tiles = std::size_t{tiling.tiles_across} * divide_up(grid.ny, height);
   return tiling;
 }
+
+/// A wall's ghosts differ from their sources, and so need records of their own.
+bool can_fold(const Grid& grid, int axis, int points) {
+  return points == grid.extent(axis) && points > 1 && points <= kLongestRun &&
+         grid.boundary != Boundary::wall;
+}
+
+void find_sources(const Grid& grid, Tiling& tiling) {
+  const int extent = grid.extent(tiling.folded_axis);
+  for (int k = 0; k < extent + 2 * kGhosts; ++k) {
+    tiling.sources[k] = k - kGhosts;
+    fold(tiling.sources[k], extent, grid.boundary);
+  }
+}
+
+}  // namespace
 
 Tiling choose_tiling(const Grid& grid, int multiprocessors, std::size_t shared_values) {
   constexpr int most_points = kPointsPerThread * kTileThreads;
@@ -67,15 +84,18 @@ Tiling choose_tiling(const Grid& grid, int multiprocessors, std::size_t shared_v
   // Wide tiles come first and win ties: their rows make longer reads.
   for (int width = std::min(grid.nx, most_points); width > 0; --width) {
     for (int height = 1; height <= std::min(grid.ny, most_points / width); ++height) {
-      const Tiling tiling = tiling_of(grid, width, height);
-      if (tiling.shared_values() > shared_values) break;
-      if (const double time = cost(tiling, multiprocessors); time < least) {
+      for (const int axis : {kNoAxis, 0, 1}) {
+        if (axis != kNoAxis && !can_fold(grid, axis, axis == 0 ? width : height)) continue;
+        const Tiling tiling = tiling_of(grid, width, height, axis);
+        const double time = cost(tiling, multiprocessors);
+        if (time >= least || tiling.shared_values() > shared_values) continue;
         least = time;
         best = tiling;
       }
     }
   }
   if (best.tiles == 0) throw std::runtime_error("the device has too little shared memory");
+  if (best.folded_axis != kNoAxis) find_sources(grid, best);
   return best;
 }
 

@@ -20,6 +20,10 @@ inline constexpr int kResidentTiles = 3;
 /// is odd, neighbouring points lie in different banks.
 inline constexpr int kRecordValues = kComponents + 3;
 
+/// Longer runs gain little, and would slow the search.
+inline constexpr int kLongestRun = 32;
+inline constexpr int kNoAxis = -1;
+
 /// The length of a table's rows, which finds an index's place with no division.
 struct RowLength {
   struct Place {
@@ -42,7 +46,7 @@ struct RowLength {
 
 struct TileAxis {
   RowLength points;
-  /// Zero on an axis that is not swept.
+  /// Zero on an axis that is folded, or not swept.
   int ghosts = 0;
   int run_length = 1;
   /// Of one component, in all of the tile's lines along this axis.
@@ -51,6 +55,11 @@ struct TileAxis {
 
 struct Tiling {
   std::array<TileAxis, 2> axes;
+  /// On a thin grid, ghosts would outnumber the points. There a tile spans the short axis and
+  /// stores no ghosts along it: each line is one run, which reads a ghost's source in its place.
+  int folded_axis = kNoAxis;
+  /// The source of each point of such a run, from its first ghost on.
+  std::array<int, kLongestRun + 2 * kGhosts> sources{};
   /// Records in a row, ghosts included. It is odd, so that rows start in different banks.
   RowLength pitch;
   int records = 0;
@@ -64,9 +73,6 @@ struct Tiling {
     return kRecordValues * records + kComponents * change_plane();
   }
 };
-
-/// The tiling with tiles of `width` by `height` points.
-Tiling tiling_of(const Grid& grid, int width, int height);
 
 /// The tiling that should finish first, of those that need at most `shared_values` for a block.
 Tiling choose_tiling(const Grid& grid, int multiprocessors, std::size_t shared_values);

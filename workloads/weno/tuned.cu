@@ -13,12 +13,21 @@ namespace {
 constexpr std::int64_t kStepsInGraph = 32;
 
 template <class T>
+auto kernel_for(const Tiling& tiling) {
+  if (tiling.folded_axis == kNoAxis) return &fused_stage<T, kNoAxis>;
+  return tiling.folded_axis == 0 ? &fused_stage<T, 0> : &fused_stage<T, 1>;
+}
+
+template <class T>
 Tiling tiling_for_this_device(const Grid& grid) {
   const int bytes = device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) / kResidentTiles -
                     device_attribute(cudaDevAttrReservedSharedMemoryPerBlock);
-  check(cudaFuncSetAttribute(fused_stage<T>, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
+  const Tiling tiling =
+      choose_tiling(grid, device_attribute(cudaDevAttrMultiProcessorCount), bytes / sizeof(T));
+  check(cudaFuncSetAttribute(kernel_for<T>(tiling), cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             bytes),
         "reserve shared memory");
-  return choose_tiling(grid, device_attribute(cudaDevAttrMultiProcessorCount), bytes / sizeof(T));
+  return tiling;
 }
 
 template <class T>
@@ -45,7 +54,7 @@ class TunedSolver final : public DeviceSolver<T> {
     const LaunchShape shape{static_cast<unsigned>(tiling_.tiles), kTileThreads, this->stream_,
                             tiling_.shared_values() * sizeof(T)};
     for (std::int64_t k = 0; k < steps * kStages; ++k) {
-      launch(fused_stage<T>, shape, this->scheme_, tiling_, this->stage(k % kStages),
+      launch(kernel_for<T>(tiling_), shape, this->scheme_, tiling_, this->stage(k % kStages),
              alphas_.data());
     }
   }
