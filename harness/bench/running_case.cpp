@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 #include <kerf/range.hpp>
+#include <thread>
 #include <utility>
 
 #include "harness/bench/sampler.hpp"
@@ -19,6 +21,8 @@ constexpr double kObserveEverySeconds = 0.05;
 // Enough traced invocations for a short kernel's mean, few enough to keep the trace small.
 constexpr int kMostTraced = 200;
 constexpr double kTraceSeconds = 0.03;
+// The driver wipes freed memory in the background, some gigabytes in this time.
+constexpr std::chrono::milliseconds kWipeTime(10);
 constexpr std::size_t kAnswerValues = std::size_t{1} << 22;
 
 /// How near a check is to failing; a NaN is past it.
@@ -46,6 +50,9 @@ RunningCase::RunningCase(const protocol::PlannedCase& planned, const PassContext
       outcome_(outcome),
       params_(to_params(planned.params)) {
   if (device_ == nullptr && text("cache") == "cold") skip("a cold cache is for GPU variants");
+  // Until the last case's memory is free again, which pages this one gets is luck, and that moves a
+  // short kernel's time by 1.5%. Timing averages such luck over processes, but there is one trace.
+  if (device_ != nullptr && plan_.pass == Pass::trace) std::this_thread::sleep_for(kWipeTime);
 }
 
 CUstream_st* RunningCase::stream() const {
