@@ -173,12 +173,13 @@ class Tile {
       if constexpr (folded) {
         // These points are much of a short line, and a loop would shift the stencil for each.
         static_assert(kUnrolled == 4);
-        if (rest == 1)
+        if (rest == 1) {
           walk.template pass<1>();
-        else if (rest == 2)
+        } else if (rest == 2) {
           walk.template pass<2>();
-        else if (rest == 3)
+        } else if (rest == 3) {
           walk.template pass<3>();
+        }
         if (ring) walk.close_ring();
       } else {
 #pragma unroll 1

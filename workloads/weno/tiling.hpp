@@ -60,7 +60,7 @@ struct Tiling {
   int folded_axis = kNoAxis;
   /// The source of each point of such a run, from its first ghost on.
   std::array<int, kLongestRun + 2 * kGhosts> sources{};
-  /// Records in a row, ghosts included. It is odd, so that rows start in different banks.
+  /// Records in a row, ghosts included. Beyond 2 it is odd, so that rows start in different banks.
   RowLength pitch;
   int records = 0;
   int change_pitch = 0;
