@@ -41,6 +41,7 @@ std::vector<std::string> method_of(const PrecisionRows& table) {
   std::vector<std::string> setups;
   std::set<std::int64_t> processes, samples, sampled_values;
   bool is_complete = true;
+  bool passes_ceiling = false;
   std::set<const RunReport*> described;
   for (const auto& row : table.rows) {
     is_complete &= row.report->complete;
@@ -53,6 +54,7 @@ std::vector<std::string> method_of(const PrecisionRows& table) {
         processes.insert(std::ssize(result->time_ns->process_medians));
         samples.insert(result->time_ns->samples);
       }
+      passes_ceiling |= result->throughput && result->throughput->flops_share > 1.0;
       const auto& accuracy = result->accuracy;
       if (accuracy && accuracy->relative_l2 && accuracy->values < accuracy->of_values) {
         sampled_values.insert(accuracy->values);
@@ -87,6 +89,11 @@ std::vector<std::string> method_of(const PrecisionRows& table) {
         "Bound: arithmetic or memory, with the share reached of the ceiling measured on that "
         "device. Otherwise what takes most time, with its share of it: transfers, launches, the "
         "host, or the latency of kernels that reach under a tenth of either ceiling.");
+  }
+  if (passes_ceiling) {
+    method.emplace_back(
+        "Arithmetic above 100%: the share is of the flops that the case declares, and its code "
+        "gets by with fewer.");
   }
   method.insert(method.end(), setups.begin(), setups.end());
   return method;

@@ -108,6 +108,12 @@ def test_the_bound_is_where_the_untraced_time_went(seen, shares, bound, share):
     assert (row["fp64_bound"], float(row["fp64_bound_share"])) == (bound, pytest.approx(share))
 
 
+@pytest.mark.parametrize("share, explained", [(0.99, False), (1.03, True)])
+def test_a_share_above_the_ceiling_is_explained(share, explained):
+    report = write_run("r.json", [case("fp64", 10, throughput={"flops_share": share})])
+    assert ("above 100%" in " ".join(kerf("table", report).stdout.split())) == explained
+
+
 @pytest.mark.parametrize("fits_in_l2, share", [(True, 0.2), (False, 0.5)])
 def test_counted_traffic_is_believed_only_as_far_as_memory_could_carry_it(fits_in_l2, share):
     counters = {"fp32_flops": 0, "fp64_flops": 0, "dram_read_bytes": 60e9, "dram_write_bytes": 0}
