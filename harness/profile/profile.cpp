@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 #include <random>
 
@@ -56,6 +57,12 @@ fs::path new_report_path(const fs::path& folder) {
   }
 }
 
+/// Nsight Compute ends any program that has the hook of another tool in its environment.
+bool is_under_ncu(const ProfileOptions& options) {
+  return std::getenv("NV_COMPUTE_PROFILER_PERFWORKS_DIR") != nullptr ||
+         fs::path(options.program.front()).filename() == "ncu";
+}
+
 /// Where there is nothing to diagnose, the result has only notes, which say why.
 Diagnosis diagnose_files(const std::vector<fs::path>& paths, const ProfileOptions& options) {
   Diagnosis diagnosis;
@@ -78,7 +85,11 @@ Diagnosis diagnose_files(const std::vector<fs::path>& paths, const ProfileOption
   } catch (const InputError& error) {
     notes.emplace_back(error.what());
   }
-  if (paths.empty()) {
+  if (is_under_ncu(options)) {
+    notes.emplace_back(
+        "the program ran untraced, because Nsight Compute allows no other profiler beside it\n"
+        "  hint: run the program without ncu, or use --counters");
+  } else if (paths.empty()) {
     notes.emplace_back(
         "no GPU work: the program never started CUDA\n"
         "  hint: if it did, it may have run in a container or a cleared environment, without the "
@@ -156,8 +167,9 @@ ProgramEnd profile(ProfileOptions options) {
   std::optional<FinishLine> finish_line;
   if (job) finish_line.emplace(capture.folder, *job);
 
-  const ProgramEnd end =
-      run_in_foreground(options.program, capture_environment(capture), options.json == "-");
+  auto hooks = capture_environment(capture);
+  if (is_under_ncu(options)) hooks.clear();
+  const ProgramEnd end = run_in_foreground(options.program, hooks, options.json == "-");
   std::signal(SIGPIPE, SIG_IGN);
   try {
     std::optional traces = captured_traces(capture);

@@ -156,6 +156,18 @@ def test_failed_tracing_spares_the_program_and_is_not_called_no_gpu_work():
 
 
 @needs_capture
+@pytest.mark.parametrize(
+    "name, env", [("ncu", {}), ("app", {"NV_COMPUTE_PROFILER_PERFWORKS_DIR": "."})]
+)
+def test_beside_nsight_compute_the_program_runs_untraced(name, env):
+    os.symlink("/bin/sh", name)
+    result = kerf("profile", "--", f"./{name}", "-c", 'echo "[$CUDA_INJECTION64_PATH]"', env=env)
+    assert result.stdout == "[]\n"
+    assert "Nsight Compute" in result.stderr
+    assert "no GPU work" not in result.stderr
+
+
+@needs_capture
 def test_a_trace_tells_nothing_of_the_user():
     kerf("profile", "--trace", "out", "--", RANGED, env={"TOKEN": "hunter2hunter2"})
     for path in Path("out").iterdir():
