@@ -126,7 +126,9 @@ void Tracer::switch_records(bool on) {
     const auto switch_call = kind == CUPTI_ACTIVITY_KIND_RUNTIME ? api.cuptiActivityEnableRuntimeApi
                                                                  : api.cuptiActivityEnableDriverApi;
     api.each_api(domain, [&, of = kind](CUpti_CallbackId id, std::string_view /*name*/) {
-      if (api_names_.contains({of, id})) {
+      if (const auto traced = api_names_.find({of, id}); traced != api_names_.end()) {
+        // The driver's call inside it is then recorded, for 0.15 us less. A muted one hides that.
+        if (!by_kind && traced->second.starts_with("cudaLaunchKernel")) return;
         api.check(switch_call(id, on ? 1 : 0), "trace");
       } else if (by_kind && on) {
         switch_call(id, 0);

@@ -1,6 +1,7 @@
 """`kerf profile` on programs whose GPU work is known."""
 
 import importlib.util
+import json
 import os
 import shutil
 import signal
@@ -62,6 +63,15 @@ def test_only_the_chosen_part_is_diagnosed(options):
     assert counts_of(report) == {"empty": 14}
     assert report["timelines"][0]["idle_ns"] < 100e6
     assert not any(report["health"].values())
+
+
+@pytest.mark.parametrize("options", [[], ["--profiler-api"], ["--range", "part"]])
+def test_each_kernel_has_one_launch_call(options):
+    profile(TRACED, "parts", options=options)
+    events = json.loads(kerf("export", "out", "-o", "-").stdout)["traceEvents"]
+    kernels = [event for event in events if event.get("cat") == "kernel"]
+    launches = [event for event in events if "LaunchKernel" in event.get("name", "")]
+    assert len(launches) == len(kernels) >= 14
 
 
 def test_work_queued_before_the_part_is_not_idle_time():
@@ -149,55 +159,36 @@ def test_the_fortran_subroutine_that_writes_is_named():
     assert_first_finding(profile(BIN / "fortran-frames")[0], "host_work", "write_frame")
 
 
-class TestFrameworks:
-    @pytest.fixture(scope="class")
-    def answer_for(self, tmp_path_factory):
-        """Starts the scripts side by side, since most of their time goes into imports."""
-        folder = tmp_path_factory.mktemp("frameworks")
-        environment = os.environ | {
-            "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
-            "OMPI_ALLOW_RUN_AS_ROOT": "1",
-            "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-            "OMPI_MCA_rmaps_base_oversubscribe": "1",
-        }
-        running = {}
-        for script in PROGRAMS.glob("*.py"):
-            launcher = ["mpirun", "-n", "4"] if "ranks" in script.stem and MPIRUN else []
-            command = [
-                BIN / "kerf",
-                "profile",
-                "--trace",
-                script.stem,
-                "--",
-                sys.executable,
-                script,
-            ]
-            running[script.stem] = subprocess.Popen(
-                launcher + command, cwd=folder, env=environment, stderr=subprocess.PIPE, text=True
-            )
-        errors = {name: process.communicate(timeout=300)[1] for name, process in running.items()}
+@needs_modules("torch")
+def test_a_slow_loader_is_named():
+    report, _ = profile(sys.executable, PROGRAMS / "torch_slow_loader.py")
+    assert_first_finding(report, "host_work", "load_batch")
 
-        def answer(name):
-            assert (running[name].returncode, errors[name].count("Saved ")) == (0, 1), errors[name]
-            return parse_report((folder / name / "diagnosis.json").read_text())
 
-        return answer
+@needs_modules("jax")
+def test_tiny_steps_are_bound_by_launches():
+    report, _ = profile(sys.executable, PROGRAMS / "jax_tiny_steps.py")
+    assert_first_finding(report, "launch_bound")
 
-    @needs_modules("torch")
-    def test_a_slow_loader(self, answer_for):
-        assert_first_finding(answer_for("torch_slow_loader"), "host_work", "load_batch")
 
-    @needs_modules("jax")
-    def test_tiny_steps(self, answer_for):
-        assert_first_finding(answer_for("jax_tiny_steps"), "launch_bound")
+@needs_modules("cupy")
+def test_a_round_trip_is_found():
+    report, _ = profile(sys.executable, PROGRAMS / "cupy_round_trip.py")
+    assert_first_finding(report, "round_trip")
 
-    @needs_modules("cupy")
-    def test_a_round_trip(self, answer_for):
-        assert_first_finding(answer_for("cupy_round_trip"), "round_trip")
 
-    @needs_modules("cupy", "mpi4py")
-    @pytest.mark.skipif(not MPIRUN, reason="no mpirun")
-    def test_an_overloaded_rank(self, answer_for):
-        report = answer_for("uneven_ranks")
-        assert sorted(timeline["rank"] for timeline in report["timelines"]) == [0, 1, 2, 3]
-        assert {f["id"]: f["where"] for f in report["findings"]}["rank_imbalance"] == "rank 2"
+@needs_modules("cupy", "mpi4py")
+@pytest.mark.skipif(not MPIRUN, reason="no mpirun")
+def test_an_overloaded_rank_is_named():
+    environment = os.environ | {
+        "OMPI_ALLOW_RUN_AS_ROOT": "1",
+        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+        "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    }
+    rank = [BIN / "kerf", "profile", "--trace", "out", "--", sys.executable]
+    command = [MPIRUN, "-n", "4", *rank, PROGRAMS / "uneven_ranks.py"]
+    result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
+    assert (result.returncode, result.stderr.count("Saved ")) == (0, 1), result.stderr
+    report = parse_report(Path("out/diagnosis.json").read_text())
+    assert sorted(timeline["rank"] for timeline in report["timelines"]) == [0, 1, 2, 3]
+    assert {f["id"]: f["where"] for f in report["findings"]}["rank_imbalance"] == "rank 2"
