@@ -50,6 +50,20 @@ bool wanted(const std::vector<std::string>& asked, const std::string& name) {
   return asked.empty() || std::ranges::find(asked, name) != asked.end();
 }
 
+/// `param`, with the choices that any workload's parameter of its name has. Those of one workload
+/// must not be refused because another lacks them.
+ParamSpec with_all_choices(ParamSpec param, const std::vector<Sweep>& sweeps) {
+  for (const auto& sweep : sweeps) {
+    const auto& params = sweep.workload->params;
+    const auto namesake = std::ranges::find(params, param.name, &ParamSpec::name);
+    if (namesake == params.end()) continue;
+    for (const auto& choice : namesake->choices) {
+      if (!wanted(param.choices, choice)) param.choices.push_back(choice);
+    }
+  }
+  return param;
+}
+
 /// Every combination of the named parameters' values.
 std::vector<std::map<std::string, Scalar>> combinations(const Sweep& sweep) {
   auto axes = sweep.params;
@@ -157,7 +171,9 @@ void override_param(std::vector<Sweep>& sweeps, const std::string& assignment) {
         auto& values = sweep.params[name] = {};
         std::istringstream list(assignment.substr(equals + 1));
         for (std::string text; std::getline(list, text, ',');) {
-          values.push_back(admit(param, parse_value(param, text)));
+          const auto value = parse_value(param, text);
+          admit(with_all_choices(param, sweeps), value);
+          if (wanted(param.choices, text)) values.push_back(admit(param, value));
         }
       }
     }

@@ -35,7 +35,8 @@ Scalar admit(const ParamSpec& param, const Scalar& value);
 std::vector<Sweep> default_sweeps(const SuiteSpec& suite);
 
 /// Applies "NAME=VALUE,VALUE" to the sweeps whose workload has that parameter. An integer may be
-/// written 2^20.
+/// written 2^20. Of named choices each workload takes those that it has, and with none has no
+/// cases.
 void override_param(std::vector<Sweep>& sweeps, const std::string& assignment);
 
 /// Cases with the same parameters come together, so that they share a reference answer.

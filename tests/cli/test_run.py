@@ -150,6 +150,19 @@ def test_a_suite_alone_is_a_google_benchmark_program():
     assert wrong["error_message"].startswith("wrong answer")
 
 
+def test_each_workload_runs_those_of_the_named_choices_that_it_has():
+    options = ["--filter", "cpu/fp32", "--processes", 1, "--max-time", 0.001]
+
+    def problems(choices):
+        cases = kerf_json("run", *options, "--param", f"problem={choices}")["cases"]
+        return {(c["workload"], c["params"]["problem"]) for c in cases if "problem" in c["params"]}
+
+    assert problems("quadrants") == {("weno", "quadrants")}
+    assert problems("quadrants,lake") == {("weno", "quadrants"), ("fwave", "lake")}
+    refusal = kerf("run", *options, "--param", "problem=quadrants,pond", status=2).stderr
+    assert all(word in refusal for word in ['"pond"', "lake", "quadrants"])
+
+
 def test_list_describes_variants_and_parameters():
     text = kerf("list", "rk4").stdout
     assert "staged" in text and "trajectories" in text and "weno" not in text
