@@ -146,7 +146,7 @@ std::string remarks(const RunReport& report) {
       ++alike["timed with a wait for the device, for work on a stream that the body did not join"];
     if (conditions.shared == true) ++alike["timed while another process used the GPU"];
     if (result.throughput && result.throughput->flops_share > 1.0)
-      ++alike["above the arithmetic peak, which means fewer flops done than declared"];
+      ++alike["above the arithmetic peak, which is good to 1%: code may do less than it declares"];
     if (result.health && result.health->dropped > 0) ++alike["traced with lost records"];
   }
   for (const auto& [what, count] : alike) {

@@ -92,8 +92,8 @@ std::vector<std::string> method_of(const PrecisionRows& table) {
   }
   if (passes_ceiling) {
     method.emplace_back(
-        "Arithmetic above 100%: the share is of the flops that the case declares, and its code "
-        "gets by with fewer.");
+        "Arithmetic above 100%: the ceiling is good to about 1%, and the share is of the flops "
+        "that a case declares, though its code may get by with fewer.");
   }
   method.insert(method.end(), setups.begin(), setups.end());
   return method;
