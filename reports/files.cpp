@@ -46,7 +46,7 @@ std::string read_file(const fs::path& path, std::size_t limit_bytes) {
 }
 
 void write_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {
-  if (path == "-") {
+  if (is_standard_output(path)) {
     write(std::cout);
     if (!std::cout.flush()) fail("standard output", "write it");
     return;
@@ -74,10 +74,25 @@ void write_file(const fs::path& path, std::string_view text) {
   write_file(path, [&](std::ostream& out) { out << text; });
 }
 
+bool is_standard_output(const fs::path& path) { return path == "-" || path == "/dev/stdout"; }
+
+bool is_stream(const fs::path& path) {
+  return path == "-" || path.parent_path() == "/dev" || fs::is_other(path);
+}
+
+void require_writable_file(const fs::path& file) {
+  if (file.empty()) throw InputError("the report's name is empty");
+  if (fs::is_directory(file))
+    throw InputError(file.string() + ": a folder, where a file's name is needed");
+  if (access(fs::absolute(file).parent_path().c_str(), W_OK) != 0) fail(file, "write it");
+}
+
 void refuse_to_overwrite(const fs::path& output, std::span<const fs::path> inputs) {
   for (const auto& input : inputs) {
     if (std::error_code absent; equivalent(input, output, absent)) {
-      throw InputError(output.string() + ": this is an input\n  hint: write to another file");
+      throw InputError(
+          output.string() +
+          ": this is an input, and would be overwritten\n  hint: write to another file");
     }
   }
 }

@@ -17,6 +17,13 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit_bytes
 void write_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
 void write_file(const std::filesystem::path& path, std::string_view text);
 
+bool is_standard_output(const std::filesystem::path& path);
+/// Standard output, a pipe or a device, which can take a report only once.
+bool is_stream(const std::filesystem::path& path);
+
+/// Throws InputError if a file cannot be written there, so that no work is done in vain.
+void require_writable_file(const std::filesystem::path& file);
+
 /// Throws InputError if writing `output` would destroy one of `inputs`.
 void refuse_to_overwrite(const std::filesystem::path& output,
                          std::span<const std::filesystem::path> inputs);

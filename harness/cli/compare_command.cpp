@@ -20,6 +20,8 @@ int run(const Options& options) {
   std::vector<std::string> notes;
   const Side base = read_side(options.base, notes);
   const Side next = read_side(options.next, notes);
+  options.gate.protect(base);
+  options.gate.protect(next);
   Comparison comparison = compare(base, next, gate);
   comparison.notes.insert(comparison.notes.end(), notes.begin(), notes.end());
   return options.gate.finish(comparison);

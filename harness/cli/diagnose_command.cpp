@@ -20,7 +20,7 @@ int run(const Arguments& arguments) {
   const auto traces = read_traces(arguments.inputs, arguments.json);
   const Diagnosis diagnosis = diagnose(traces, arguments.options);
   if (!arguments.json.empty()) write_report(arguments.json, diagnosis);
-  if (arguments.json != "-") write_file("-", to_text(diagnosis));
+  if (!is_standard_output(arguments.json)) write_file("-", to_text(diagnosis));
   return kFine;
 }
 

@@ -45,7 +45,7 @@ void GateFlags::declare_junit(CLI::App& command) {
   command.add_option("--junit", junit_, "Write JUnit XML, for a CI server")->type_name("FILE");
 }
 
-GateOptions GateFlags::options(std::vector<std::string> inputs) const {
+GateOptions GateFlags::options(std::vector<fs::path> inputs) const {
   GateOptions options{.policy = policy_ ? read_policy(*policy_) : Policy{}, .filter = filter_};
   if (threshold_percent_) {
     if (!std::isfinite(*threshold_percent_) || *threshold_percent_ < 0) {
@@ -53,27 +53,35 @@ GateOptions GateFlags::options(std::vector<std::string> inputs) const {
     }
     options.policy.threshold = *threshold_percent_ / 100;
   }
-  if (policy_) inputs.push_back(*policy_);
-  std::set<std::string> outputs;
-  for (const auto& output : {json_, markdown_, junit_}) {
-    if (!output) continue;
-    if (!outputs.insert(*output).second)
-      throw InputError(*output + ": two outputs cannot both go there");
-    std::error_code absent;
-    if (std::ranges::any_of(
-            inputs, [&](const auto& input) { return fs::equivalent(input, *output, absent); })) {
-      throw InputError(*output + ": it is an input, and would be overwritten");
-    }
-    if (!fs::is_directory(fs::absolute(*output).parent_path())) {
-      throw InputError(*output + ": cannot write it: there is no such folder");
-    }
+  if (policy_) inputs.emplace_back(*policy_);
+  std::set<std::string> taken;
+  for (const auto& output : outputs()) {
+    if (!taken.insert(output).second)
+      throw InputError(output + ": two outputs cannot both go there");
+    refuse_to_overwrite(output, inputs);
+    if (!is_stream(output)) require_writable_file(output);
   }
   return options;
 }
 
+void GateFlags::protect(const Side& side) const {
+  std::vector<fs::path> inputs;
+  inputs.reserve(side.files.size());
+  for (const Results& file : side.files) inputs.emplace_back(file.name);
+  for (const auto& output : outputs()) refuse_to_overwrite(output, inputs);
+}
+
+std::vector<std::string> GateFlags::outputs() const {
+  std::vector<std::string> paths;
+  for (const auto& output : {json_, markdown_, junit_}) {
+    if (output) paths.push_back(*output);
+  }
+  return paths;
+}
+
 template <class Report>
 void GateFlags::write(const Report& report, const char* kind) const {
-  const bool stdout_is_taken = json_ == "-" || markdown_ == "-" || junit_ == "-";
+  const bool stdout_is_taken = std::ranges::any_of(outputs(), is_standard_output);
   fmt::print(stdout_is_taken ? stderr : stdout, "{}", to_text(report));
   std::fflush(stdout);
   if (json_) write_report(*json_, kind, report);

@@ -13,7 +13,9 @@ struct Options {
 int run(const Options& options) {
   const GateOptions gate = options.gate.options({});
   std::vector<std::string> notes;
-  History history = find_history(read_commits(options.folder, options.by_name, notes), gate);
+  const auto commits = read_commits(options.folder, options.by_name, notes);
+  for (const Side& commit : commits) options.gate.protect(commit);
+  History history = find_history(commits, gate);
   history.notes.insert(history.notes.end(), notes.begin(), notes.end());
   return options.gate.finish(history);
 }

@@ -55,7 +55,7 @@ int run(const WholeRunOptions& options) {
   }
   progress.reset();
   const auto& report = whole.report();
-  if (options.json == "-" || options.json == "/dev/stdout") {
+  if (options.json && is_standard_output(*options.json)) {
     fmt::print(stderr, "{}", to_text(report));
   } else {
     write_file("-", to_text(report));

@@ -157,7 +157,7 @@ ProgramEnd profile(ProfileOptions options) {
   }
   const bool in_job_folder = job && capture.folder.empty();
   capture.folder = make_folder(capture.folder, job);
-  if (!options.json.empty() && options.json != "-" && !fs::exists(options.json)) {
+  if (!options.json.empty() && !is_standard_output(options.json) && !fs::exists(options.json)) {
     require_writable(fs::absolute(options.json).parent_path());
   }
   // The folder may hold other runs' traces, and be filling with other ranks'.
@@ -169,7 +169,8 @@ ProgramEnd profile(ProfileOptions options) {
 
   auto hooks = capture_environment(capture);
   if (is_under_ncu(options)) hooks.clear();
-  const ProgramEnd end = run_in_foreground(options.program, hooks, options.json == "-");
+  const ProgramEnd end =
+      run_in_foreground(options.program, hooks, is_standard_output(options.json));
   std::signal(SIGPIPE, SIG_IGN);
   try {
     std::optional traces = captured_traces(capture);

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "reports/error.hpp"
 #include "reports/files.hpp"
@@ -16,16 +15,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-void require_writable(const fs::path& file) {
-  if (file.empty()) throw InputError("the report's name is empty");
-  const auto folder = fs::absolute(file).parent_path();
-  if (fs::is_directory(file))
-    throw InputError(file.string() + ": a folder, where a file's name is needed");
-  if (access(folder.c_str(), W_OK) != 0) {
-    throw InputError(fmt::format("{}: cannot write it: {}", file.string(), std::strerror(errno)));
-  }
-}
-
 /// Tasks that a launcher starts all get the same arguments, so each needs a name of its own.
 fs::path with_shard(const fs::path& file, const ShardPlace& place) {
   return fs::path(file).replace_filename(fmt::format(
@@ -35,10 +24,6 @@ fs::path with_shard(const fs::path& file, const ShardPlace& place) {
 bool counted(const KernelSummary& kernel) { return kernel.counters.has_value(); }
 
 }  // namespace
-
-bool is_stream(const fs::path& path) {
-  return path == "-" || path.parent_path() == "/dev" || fs::is_other(path);
-}
 
 WholeRun::WholeRun(WholeRunOptions options, Progress progress) : options_(std::move(options)) {
   if (options_.shard) options_.run.shard = parse_shard(*options_.shard);
@@ -78,7 +63,7 @@ void WholeRun::choose_path() {
   const auto named = options_.json && !is_stream(*options_.json) ? options_.json : options_.resume;
   named_ = named.has_value();
   if (named) {
-    require_writable(*named);
+    require_writable_file(*named);
     path_ = *named;
     options_.run.folder = fs::path(path_).replace_extension(".traces");
   } else {

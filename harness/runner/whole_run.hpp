@@ -20,9 +20,6 @@ struct WholeRunOptions {
   std::optional<std::filesystem::path> json;
 };
 
-/// Standard output, a pipe or a device, which can take a report only once.
-bool is_stream(const std::filesystem::path& path);
-
 /// What `kerf run` does: every pass that is still needed, with the report kept on disk throughout.
 class WholeRun {
  public:

@@ -91,6 +91,35 @@ def test_what_cannot_be_compared_is_refused():
     assert "overwritten" in refusal(same, same, "--json", "base.json")
 
 
+def test_a_result_inside_a_folder_is_not_overwritten():
+    for side in ("base", "new"):
+        result = save(f"runs/{side}/r.json", run_report({"a": 1}, commit=side))
+    before = Path(result).read_text()
+    for command in (["compare", "runs/base", "runs/new"], ["history", "runs"]):
+        assert "is an input" in kerf(*command, "--json", result, status=2).stderr
+        assert Path(result).read_text() == before
+    for _ in range(2):
+        kerf("compare", "runs/base", "runs/new", "--json", "runs/new/verdict.json")
+
+
+def test_an_output_that_cannot_be_written_is_refused_before_any_timing():
+    Path("folder").mkdir()
+    for output in ("folder", "absent/r.json"):
+        result = kerf("ab", "--json", output, "--", "touch", "ran", "--", "touch", "ran", status=2)
+        assert output in result.stderr
+        assert not Path("ran").exists()
+
+
+def test_dev_stdout_holds_the_report_alone():
+    same = save("same.json", run_report({"a": 1}))
+    trace = FIXTURES / "torch_slow_loader.json.gz"
+    for command, kind in (
+        (["compare", same, same], "comparison"),
+        (["diagnose", trace], "diagnosis"),
+    ):
+        assert parse_report(kerf(*command, "--json", "/dev/stdout").stdout)["kind"] == kind
+
+
 def test_names_stay_text():
     name = '::error::<img src=x> & "a"|`b` @all \x1b[2J\uffff\n'
     files = save("base.json", gbench({name: 1})), save("new.json", gbench({name: 3}))
