@@ -61,6 +61,7 @@ TEST(LaunchQuota, TakesTheFirstOfEachMatchingKernelInEachRound) {
 
 TEST(LaunchQuota, KnowsCollectives) {
   EXPECT_TRUE(is_collective("_Z40ncclDevKernel_AllReduce_Sum_f32_RING_LLP11ncclDevComm"));
+  EXPECT_TRUE(is_collective("_Z23mscclKernel_Sum_half_LLP11DevComm"));
   EXPECT_FALSE(is_collective("_ZN3cub18DeviceReduceKernelEv"));
 }
 

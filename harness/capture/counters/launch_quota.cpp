@@ -7,8 +7,8 @@
 namespace kerf::capture {
 
 bool is_collective(std::string_view kernel_name) {
-  for (const std::string_view word :
-       {"nccl", "nvshmem", "cross_device_reduce", "all_reduce", "AllReduce", "all_gather"}) {
+  for (const std::string_view word : {"nccl", "msccl", "nvshmem", "cross_device_reduce",
+                                      "all_reduce", "AllReduce", "all_gather"}) {
     if (kernel_name.find(word) != kernel_name.npos) return true;
   }
   return false;
