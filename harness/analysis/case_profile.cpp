@@ -143,9 +143,10 @@ bool merge_counters(CaseResult& result, std::span<const Scope> scopes,
                                 kernel_setting(*result.timeline, options, first_gpu(scopes)));
   for (Finding& finding : redone) {
     finding.timeline = 0;
-    const auto earlier = std::ranges::find(findings, finding.where, &Finding::where);
-    if (earlier != findings.end() && is_about_kernel(*earlier))
-      finding.intervals = earlier->intervals;
+    const auto earlier = std::ranges::find_if(findings, [&](const Finding& old) {
+      return is_about_kernel(old) && old.where == finding.where;
+    });
+    if (earlier != findings.end()) finding.intervals = earlier->intervals;
   }
   std::erase_if(findings, is_about_kernel);
   findings.insert(findings.end(), redone.begin(), redone.end());

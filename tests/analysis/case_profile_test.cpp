@@ -95,6 +95,23 @@ TEST(CaseProfile, CountersPutASavingOnAKernelsFinding) {
             (Lines{"host_work at write: 197 us", "local_memory at k: 50 us"}));
 }
 
+TEST(CaseProfile, AKernelsFindingKeepsItsIntervalsBehindAnotherOfThatPlace) {
+  const MadeTrace made = suite_pass();
+  CaseResult result{.id = "w/v"};
+  SuiteTrace(made.trace).add_profile(result);
+  result.findings->front().where = "k";
+  const std::size_t intervals = result.findings->back().intervals.size();
+  ASSERT_GT(intervals, 0);
+  MadeTrace pass;
+  pass.range("w/v", 0, 1000);
+  pass.range("measured", 100, 500);
+  pass.counted("k", 110, 100, {}, {.local_memory_bytes = 2.5e7});
+  ASSERT_TRUE(
+      SuiteTrace(pass.trace).add_counters(result, {.ceilings = Ceilings{.l2_bytes_per_s = 1e12}}));
+  EXPECT_EQ(result.findings->back().id, "local_memory");
+  EXPECT_EQ(result.findings->back().intervals.size(), intervals);
+}
+
 TEST(CaseProfile, AProgramCanBeLimitedToARange) {
   const MadeTrace made = suite_pass();
   CaseResult result;
