@@ -68,6 +68,11 @@ struct ComparedCase {
   std::vector<Change> changes;
 };
 
+/// The ratio above which the case blocks.
+inline double limit_of(const ComparedCase& compared) {
+  return (1 + compared.accepted.value_or(0)) * (1 + compared.threshold);
+}
+
 struct ComparedSide {
   /// The file, folder or executable, without the folders above it.
   std::string name;

@@ -20,7 +20,7 @@ KERF_JSON_RECORD(Health, dropped, zero_stamped, unmatched, clock_skewed, cut)
 KERF_JSON_RECORD(Phases, before_ns, during_ns, after_ns, warm_up_ns, compilation_ns,
                  steady_busy_share, before_function, after_function)
 KERF_JSON_RECORD(RankLoad, rank, timeline, gpu_ns, load_ns, waiting_ns, slowest)
-KERF_JSON_RECORD(Diagnosis, machine, traces, range, phases, timelines, findings, kernels, ranges,
-                 ranks, peak_device_bytes, health, notes)
+KERF_JSON_RECORD(Diagnosis, machine, traces, range, parent_kernels, phases, timelines, findings,
+                 kernels, ranges, ranks, peak_device_bytes, health, notes)
 
 }  // namespace kerf

@@ -159,6 +159,8 @@ struct Diagnosis {
   std::vector<std::string> traces;
   /// The range to which everything below is limited.
   std::optional<std::string> range;
+  /// As given with --parent-kernel, so that a page can draw the same timeline.
+  std::vector<std::string> parent_kernels;
   std::optional<Phases> phases;
   std::vector<Timeline> timelines;
   std::vector<Finding> findings;

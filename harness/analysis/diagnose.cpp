@@ -66,6 +66,7 @@ Diagnosis diagnose(std::span<const Trace> traces, const DiagnoseOptions& options
   diagnosis.machine = machine_of(inputs.scopes());
   for (const Trace& trace : traces) diagnosis.traces.push_back(trace.source);
   diagnosis.range = options.range;
+  diagnosis.parent_kernels = options.parent_kernels;
   if (!analysis.views.empty()) diagnosis.phases = find_phases(analysis.views);
   diagnosis.notes = write_notes(traces, analysis.timelines, diagnosis);
   return std::move(diagnosis);

@@ -72,7 +72,8 @@ void PageBuilder::add_diagnosis_report(Diagnosis diagnosis, const fs::path& path
     for (const auto& name : diagnosis.traces) {
       traces.push_back(read_trace(traces_read_.emplace_back(locate(name, path))));
     }
-    const DiagnoseOptions options{.range = diagnosis.range};
+    const DiagnoseOptions options{.range = diagnosis.range,
+                                  .parent_kernels = diagnosis.parent_kernels};
     if (!diagnosis.timelines.empty()) {
       if (!std::ranges::equal(diagnosis.timelines, diagnose(traces, options).timelines,
                               shows_same_work)) {

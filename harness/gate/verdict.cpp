@@ -138,10 +138,6 @@ bool is_comparable(const CaseResult* base, const CaseResult* next) {
   return base != nullptr && next != nullptr && base->time_ns && next->status == Status::ok;
 }
 
-double limit_of(const ComparedCase& compared) {
-  return (1 + compared.accepted.value_or(0)) * (1 + compared.threshold);
-}
-
 ComparedCase judge(const CaseResult* base, const CaseResult* next, const Rules& rules,
                    bool other_cpu) {
   const std::string& id = (next != nullptr ? next : base)->id;

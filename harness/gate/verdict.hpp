@@ -42,7 +42,4 @@ bool is_comparable(const CaseResult* base, const CaseResult* next);
 ComparedCase judge(const CaseResult* base, const CaseResult* next, const Rules& rules,
                    bool other_cpu = false);
 
-/// The ratio above which the case blocks.
-double limit_of(const ComparedCase& compared);
-
 }  // namespace kerf

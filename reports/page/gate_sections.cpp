@@ -51,7 +51,7 @@ Chart ratio_chart(const std::vector<const ComparedCase*>& cases) {
     by_verdict[compared->verdict].points.push_back(
         {*compared->ratio, row, compared->low, compared->high, compared->id});
     for (const double edge : {row - 0.5, row + 0.5}) {
-      threshold.points.push_back({1 + compared->threshold, edge});
+      threshold.points.push_back({limit_of(*compared), edge});
     }
   }
   for (auto& [verdict, series] : by_verdict) {

@@ -134,6 +134,16 @@ def test_a_diagnosis_report_finds_its_trace_or_says_why_it_has_no_timeline(open_
     assert "t.json is not there" in text and "host_work" in text
 
 
+def test_a_diagnosis_with_parent_kernels_keeps_its_timeline():
+    events = [
+        event("cuda_runtime", "cudaLaunchKernel", 1000, 5, 1),
+        event("kernel", "parent", 1008, 20, 1),
+        event("cuda_runtime", "cudaDeviceSynchronize", 1006, 400, 2),
+    ]
+    kerf("diagnose", write_trace("t.json", events), "--parent-kernel", "parent", "--json", "d.json")
+    assert "No timeline is drawn" not in kerf("html", "d.json", "-o", "-").stdout
+
+
 def test_a_run_has_its_table_sizes_roofline_kernels_and_transfers(open_page):
     counters = {"fp32_flops": 0, "fp64_flops": 4e9, "dram_read_bytes": 1e9, "dram_write_bytes": 1e9}
     profile = {
@@ -195,6 +205,15 @@ def test_a_comparison_shows_each_ratio_with_its_interval(open_page):
     assert HOSTILE in text_of(page)
     (slower,) = charts_of(page)[0]["slower"]
     assert slower["low"] < slower["x"] == 1.5 < slower["high"]
+
+
+def test_a_threshold_is_drawn_from_the_accepted_slowdown(open_page):
+    base = write_run("base.json", [case("fp64", 100)])
+    new = write_run("new.json", [case("fp64", 105)])
+    Path("policy.json").write_text('{"accepted": [{"match": "heat/*", "percent": 8}]}')
+    kerf("compare", base, new, "--policy", "policy.json", "--json", "c.json")
+    for point in charts_of(open_page("c.json"))[0]["threshold"]:
+        assert point["x"] == pytest.approx(1.08 * 1.01)
 
 
 def test_a_history_shows_the_trend(open_page):
