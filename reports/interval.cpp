@@ -87,7 +87,7 @@ double t_quantile(double degrees_of_freedom, double tail) {
   return -math::quantile(math::students_t_distribution<double, Plain>(degrees_of_freedom), tail);
 }
 
-Interval process_interval(const std::vector<double>& process_medians) {
+ConfidenceInterval process_interval(const std::vector<double>& process_medians) {
   const auto [least, most] = std::ranges::minmax(process_medians);
   if (least <= 0) return {least, most};
   const LogTime time = log_time(Timing{.process_medians = process_medians});
@@ -111,7 +111,7 @@ TimeRatio::TimeRatio(const Timing& numerator, const Timing& denominator)
   denominator_ = log_time(below, above);
 }
 
-Interval TimeRatio::interval(double tail) const {
+ConfidenceInterval TimeRatio::interval(double tail) const {
   return ends(tail, numerator_.variance + denominator_.variance + scatter_variance_);
 }
 
@@ -119,7 +119,7 @@ double TimeRatio::drift_bound(double tail) const {
   return ends(tail, numerator_.variance + denominator_.variance).high;
 }
 
-Interval TimeRatio::ends(double tail, double variance) const {
+ConfidenceInterval TimeRatio::ends(double tail, double variance) const {
   const auto weight = [](const LogTime& side) {
     return square(side.variance) / side.degrees_of_freedom;
   };

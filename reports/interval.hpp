@@ -16,7 +16,7 @@ inline constexpr int kEnoughProcesses = 5;
 /// Timers tick, so processes can agree exactly. No smaller spread than this is believed.
 inline constexpr double kLeastDrift = 0.001;
 
-struct Interval {
+struct ConfidenceInterval {
   double low = 0;
   double high = 0;
 };
@@ -25,7 +25,7 @@ struct Interval {
 double t_quantile(double degrees_of_freedom, double tail);
 
 /// The 95% interval of a time, from one or more process medians. It always holds their median.
-Interval process_interval(const std::vector<double>& process_medians);
+ConfidenceInterval process_interval(const std::vector<double>& process_medians);
 
 /// The logarithm of a time, and what its processes say of how well it is known.
 struct LogTime {
@@ -50,7 +50,7 @@ class TimeRatio {
   /// The ratio of the medians.
   [[nodiscard]] double value() const { return value_; }
   /// Each end is wrong with probability `tail`. It always holds `value`.
-  [[nodiscard]] Interval interval(double tail = 0.025) const;
+  [[nodiscard]] ConfidenceInterval interval(double tail = 0.025) const;
   /// The upper end, from drift alone: the scatter of a lone process's samples is left out.
   [[nodiscard]] double drift_bound(double tail) const;
 
@@ -58,7 +58,7 @@ class TimeRatio {
   [[nodiscard]] const LogTime& denominator() const { return denominator_; }
 
  private:
-  [[nodiscard]] Interval ends(double tail, double variance) const;
+  [[nodiscard]] ConfidenceInterval ends(double tail, double variance) const;
 
   double value_;
   LogTime numerator_;

@@ -88,7 +88,7 @@ class PerfettoWriter {
     // Perfetto takes a thread whose id is its process's for the main one, so no id is used twice.
     const std::uint32_t pid = ++last_id_;
     write_title("process", {pid, pid}, group.title);
-    for (const Track& track : group.tracks) {
+    for (const SliceTrack& track : group.tracks) {
       // Perfetto drops a slice that overlaps another on its track without nesting in it.
       for (const auto& lane : split_into_lanes(track.slices, track.kind != TrackKind::ops)) {
         const std::uint32_t tid = ++last_id_;

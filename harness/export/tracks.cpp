@@ -76,11 +76,11 @@ class GroupBuilder {
 
   void add_device(std::size_t timeline_index) {
     const TimelineGaps& timeline = tracks_.timelines[timeline_index];
-    Track idle{"idle", TrackKind::gaps};
+    SliceTrack idle{"idle", TrackKind::gaps};
     for (const Gap& gap : timeline.gaps) {
       add(idle, gap, timeline.gaps, labels_.of_gap(timeline_index, timeline, gap));
     }
-    std::map<std::pair<ProcessId, std::uint32_t>, Track> streams;
+    std::map<std::pair<ProcessId, std::uint32_t>, SliceTrack> streams;
     for (const GpuOp& op : trace_.ops) {
       if (op.device != timeline.device || !is_shown(op)) continue;
       add(streams[{op.process, op.stream}], op, trace_.ops, labels_.of_op(index_, op));
@@ -105,7 +105,7 @@ class GroupBuilder {
     // In each thread: ranges by RangeKind, then calls.
     constexpr std::array kTitles = {"ranges", "start/end ranges", "operators", "calls"};
     constexpr int kCalls = kTitles.size() - 1;
-    std::map<ProcessId, std::map<std::pair<std::uint32_t, int>, Track>> processes;
+    std::map<ProcessId, std::map<std::pair<std::uint32_t, int>, SliceTrack>> processes;
     for (const TraceRange& range : trace_.ranges) {
       if (!is_shown(range)) continue;
       add(processes[range.process][{range.thread, static_cast<int>(range.kind)}], range,
@@ -134,7 +134,7 @@ class GroupBuilder {
   }
 
   template <class Record>
-  void add(Track& track, const Record& record, const std::vector<Record>& all,
+  void add(SliceTrack& track, const Record& record, const std::vector<Record>& all,
            std::uint32_t label) {
     const std::int64_t origin_ns = tracks_.origins_ns[index_];
     track.slices.push_back({std::max(record.start_ns, window_.start_ns) - origin_ns,
@@ -142,7 +142,7 @@ class GroupBuilder {
                             static_cast<std::uint32_t>(&record - all.data())});
   }
 
-  static void keep(TrackGroup& group, Track track) {
+  static void keep(TrackGroup& group, SliceTrack track) {
     std::ranges::stable_sort(track.slices, {}, [](const Slice& slice) {
       return std::pair(slice.start_ns, -slice.end_ns);
     });

@@ -23,7 +23,7 @@ struct Slice {
 
 enum class TrackKind : std::uint8_t { gaps, ops, ranges, calls };
 
-struct Track {
+struct SliceTrack {
   std::string title;
   TrackKind kind = TrackKind::ops;
   /// By start, and the longer first.
@@ -36,7 +36,7 @@ struct TrackGroup {
   std::size_t trace = 0;
   /// For a device, its index into Tracks::timelines.
   std::optional<std::size_t> timeline;
-  std::vector<Track> tracks;
+  std::vector<SliceTrack> tracks;
 };
 
 /// Traces laid out for a viewer, be it Perfetto or kerf's page.

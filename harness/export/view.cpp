@@ -13,7 +13,7 @@ namespace {
 
 struct Candidate {
   std::size_t group = 0;
-  const Track* track = nullptr;
+  const SliceTrack* track = nullptr;
   std::size_t lane = 0;
   std::vector<Slice> slices;
   std::int64_t time_ns = 0;
@@ -23,7 +23,7 @@ struct Candidate {
 std::vector<Candidate> candidates_of(Tracks& tracks) {
   std::vector<Candidate> rows;
   for (std::size_t group = 0; group < tracks.groups.size(); ++group) {
-    for (Track& track : tracks.groups[group].tracks) {
+    for (SliceTrack& track : tracks.groups[group].tracks) {
       std::size_t lane = 0;
       for (auto& slices : split_into_lanes(std::exchange(track.slices, {}), false)) {
         auto& row = rows.emplace_back(Candidate{group, &track, lane++, std::move(slices)});

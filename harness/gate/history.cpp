@@ -68,7 +68,7 @@ CaseHistory analyse(const Series& series, const Policy& policy, double tail) {
   const SeriesFit fit = fit_of(series, policy, tail);
   for (std::size_t i = 0; i < series.size(); ++i) {
     const Timing& time = *series[i].result->time_ns;
-    const Interval interval = process_interval(time.process_medians);
+    const ConfidenceInterval interval = process_interval(time.process_medians);
     history.points.push_back({series[i].commit->name, time.median, interval.low, interval.high,
                               time.process_medians.size(), fit.levels_ns[i]});
   }

@@ -138,7 +138,7 @@ std::vector<Piece> partition(const std::vector<LogTime>& points, const Noise& no
 
 }  // namespace
 
-int direction(const Interval& interval, double threshold) {
+int direction(const ConfidenceInterval& interval, double threshold) {
   return interval.low > 1 + threshold ? 1 : interval.high < 1 / (1 + threshold) ? -1 : 0;
 }
 

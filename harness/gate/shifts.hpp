@@ -12,7 +12,7 @@ struct Shift {
   std::size_t from = 0;
   std::size_t to = 0;
   double ratio = 1;
-  Interval interval;
+  ConfidenceInterval interval;
 };
 
 struct SeriesFit {
@@ -32,6 +32,6 @@ struct SeriesFit {
 SeriesFit fit_series(const std::vector<LogTime>& points, double threshold, double tail);
 
 /// 1 if the interval lies above the threshold, -1 if it lies as far below 1, else 0.
-int direction(const Interval& interval, double threshold);
+int direction(const ConfidenceInterval& interval, double threshold);
 
 }  // namespace kerf

@@ -73,7 +73,7 @@ Ruling judge_untimed(const CaseResult* base, const CaseResult* next, const Rules
 double measure(const Timing& base, const Timing& next, const Rules& rules, ComparedCase& compared) {
   const auto processes = std::max(base.process_medians.size(), next.process_medians.size());
   const TimeRatio ratio(next, base);
-  const Interval interval =
+  const ConfidenceInterval interval =
       ratio.interval(rules.tail * (rules.sequential ? look_at(processes).share : 1));
   compared.ratio = ratio.value();
   compared.low = interval.low;

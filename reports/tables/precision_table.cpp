@@ -89,7 +89,7 @@ class TableBuilder {
 
   void add_speedup(const std::string& precision, const std::string& name, const std::string& title,
                    const std::function<const CaseResult*(const PrecisionRow&)>& base_of) {
-    const auto with_ratio = [&](std::string (*cell)(double, Interval)) {
+    const auto with_ratio = [&](std::string (*cell)(double, ConfidenceInterval)) {
       return [&, cell](const PrecisionRow& row) {
         const CaseResult* base = base_of(row);
         const CaseResult* result = row.find(precision);
@@ -99,12 +99,13 @@ class TableBuilder {
       };
     };
     const auto prefix = precision + '_' + name;
-    store(prefix, Align::right, with_ratio([](double value, Interval) { return exact(value); }));
+    store(prefix, Align::right,
+          with_ratio([](double value, ConfidenceInterval) { return exact(value); }));
     store(prefix + "_low", Align::right,
-          with_ratio([](double, Interval in) { return exact(in.low); }));
+          with_ratio([](double, ConfidenceInterval in) { return exact(in.low); }));
     store(prefix + "_high", Align::right,
-          with_ratio([](double, Interval in) { return exact(in.high); }));
-    show(precision + ' ' + title, Align::right, with_ratio([](double value, Interval in) {
+          with_ratio([](double, ConfidenceInterval in) { return exact(in.high); }));
+    show(precision + ' ' + title, Align::right, with_ratio([](double value, ConfidenceInterval in) {
            return fmt::format("{}x ({}-{})", format_ratio(value), format_ratio(in.low),
                               format_ratio(in.high));
          }));

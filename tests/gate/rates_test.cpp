@@ -13,7 +13,7 @@ constexpr int kTrials = 1000;
 
 TEST(Interval, MatchesStudentsTOnLogarithms) {
   // The logarithms are -0.02 to 0.02: their mean has an error of 0.00707, and t(4) is 2.776.
-  const Interval interval =
+  const ConfidenceInterval interval =
       process_interval({std::exp(-0.02), std::exp(-0.01), 1, std::exp(0.01), std::exp(0.02)});
   EXPECT_NEAR(std::log(interval.high), 0.01963, 1e-5);
   EXPECT_NEAR(std::log(interval.low), -0.01963, 1e-5);
