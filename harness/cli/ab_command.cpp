@@ -1,12 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <csignal>
 #include <map>
 
 #include "harness/cli/gate_options.hpp"
 #include "harness/gate/ab.hpp"
-#include "harness/runner/child.hpp"
 #include "reports/error.hpp"
 
 namespace kerf::cli {
@@ -53,12 +51,7 @@ int run(const Options& options) {
       options.gate.options({ab.base.front(), ab.next.front(), ab.run.config.value_or("")});
   ab.run.filter = std::exchange(ab.alternation.gate.filter, std::nullopt);
   ab.alternation.progress = [](const std::string& stage) { fmt::print(stderr, "{}\n", stage); };
-  try {
-    return options.gate.finish(run_ab(ab));
-  } catch (const Interrupted& interruption) {
-    std::raise(interruption.signal());
-    throw;
-  }
+  return options.gate.finish(run_ab(ab));
 }
 
 }  // namespace

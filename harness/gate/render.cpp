@@ -7,7 +7,7 @@
 
 #include "reports/comparison_summary.hpp"
 #include "reports/format.hpp"
-#include "reports/json.hpp"
+#include "reports/utf8.hpp"
 
 namespace kerf {
 namespace {
@@ -67,11 +67,8 @@ std::string to_markdown(const GateSummary& summary) {
 
 /// XML 1.0 has no way to write control characters, U+FFFE, U+FFFF or bytes that are not UTF-8.
 std::string escape_xml(const std::string& text) {
-  const auto valid =
-      Json::parse(Json(printable(text)).dump(-1, ' ', false, Json::error_handler_t::replace))
-          .get<std::string>();
   std::string escaped;
-  for (const char byte : valid) {
+  for (const char byte : valid_utf8(printable(text))) {
     if (std::string_view("&<>\"").find(byte) != std::string_view::npos) {
       escaped += fmt::format("&#{};", static_cast<int>(byte));
     } else {

@@ -33,10 +33,6 @@ class Numbering {
   std::map<std::string, int> numbers_;
 };
 
-int dash_of(const std::string& precision) {
-  return precision == kReferencePrecision ? 0 : precision == "fp32" ? 1 : 2;
-}
-
 /// The chart's series of this name, which starts as `fresh`.
 Series& series_like(Chart& chart, Series fresh) {
   const auto found = std::ranges::find(chart.series, fresh.name, &Series::name);
@@ -95,8 +91,9 @@ Chart size_chart(const Cases& cases, const std::vector<std::string>& swept, Numb
     std::string settings;
     for (const auto& name : apart)
       settings += fmt::format(" {}={}", name, *number_in(*result, name));
-    series_like(chart, {fmt::format("{} {}{}", variant_name(*result), result->precision, settings),
-                        "line", colours(result->variant + settings), dash_of(result->precision)})
+    series_like(chart,
+                {fmt::format("{} {}{}", variant_name(*result), result->precision, settings), "line",
+                 colours(result->variant + settings), precision_rank(result->precision)})
         .points.push_back(timed_point(*result, *number_in(*result, size), result->time_ns->median));
   }
   for (auto& series : chart.series) std::ranges::stable_sort(series.points, {}, &Point::x);
@@ -109,7 +106,7 @@ Chart variant_chart(const Cases& cases) {
   for (const CaseResult* result : cases) {
     const int row = rows(variant_name(*result));
     if (row == std::ssize(chart.y.categories)) chart.y.categories.push_back(variant_name(*result));
-    const int dash = dash_of(result->precision);
+    const int dash = precision_rank(result->precision);
     series_like(chart, {result->precision, "points", dash, dash})
         .points.push_back(timed_point(*result, result->time_ns->median, row));
   }
@@ -119,7 +116,7 @@ Chart variant_chart(const Cases& cases) {
 void add_roofline_points(Chart& chart, const CaseResult& result, Numbering& colours) {
   const auto add = [&](double flops_per_byte, double flops_per_s, const std::string& label) {
     series_like(chart, {fmt::format("{} {}", result.workload, result.precision), "points",
-                        colours(result.workload), dash_of(result.precision)})
+                        colours(result.workload), precision_rank(result.precision)})
         .points.push_back({.x = flops_per_byte, .y = flops_per_s, .label = label});
   };
   bool is_counted = false;
@@ -229,7 +226,7 @@ std::optional<Chart> roofline(const RunReport& report) {
     chart.series.push_back(
         {.name = fmt::format("{} ceiling, {}", precision, format_si(peak, "FLOP/s")),
          .style = "guide",
-         .dash = dash_of(precision),
+         .dash = precision_rank(precision),
          .points = {{left, left * bandwidth}, {peak / bandwidth, peak}, {right, peak}}});
   }
   return chart;

@@ -91,8 +91,7 @@ PrecisionRows precision_rows(std::span<const NamedReport> reports) {
         row->device = device_of(report, row->processor);
       }
       row->cases[result.precision] = &result;
-      const auto& label = result.precision;
-      precisions.emplace(label == kReferencePrecision ? 0 : label == "fp32" ? 1 : 2, label);
+      precisions.emplace(precision_rank(result.precision), result.precision);
     }
   }
 

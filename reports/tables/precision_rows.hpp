@@ -35,6 +35,11 @@ struct PrecisionRow {
 /// The precision against which the others are measured.
 inline const std::string kReferencePrecision = "fp64";
 
+/// The reference comes first, then fp32, then all others.
+inline int precision_rank(const std::string& precision) {
+  return precision == kReferencePrecision ? 0 : precision == "fp32" ? 1 : 2;
+}
+
 /// Views of the reports, which must outlive this.
 struct PrecisionRows {
   /// fp64, fp32, then any others.

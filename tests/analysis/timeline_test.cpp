@@ -274,7 +274,8 @@ Grid brute_force_span(const Trace& trace, bool in_range) {
   return span;
 }
 
-void expect_brute_force(const Trace& trace, const DiagnoseOptions& options) {
+void expect_brute_force(const Trace& trace, const DiagnoseOptions& options,
+                        const Timeline& timeline) {
   const Grid span = brute_force_span(trace, options.range.has_value());
   Grid busy;
   Grid blind;
@@ -296,7 +297,6 @@ void expect_brute_force(const Trace& trace, const DiagnoseOptions& options) {
                      : counted.idle_ns) += kUs;
     ASSERT_NE(listed.set[us], busy.set[us]) << us;
   }
-  const Timeline timeline = diagnose({&trace, 1}, options).timelines.at(0);
   EXPECT_EQ(std::tie(timeline.span_ns, timeline.busy_ns, timeline.idle_ns, timeline.unobserved_ns),
             std::tie(counted.span_ns, counted.busy_ns, counted.idle_ns, counted.unobserved_ns));
   EXPECT_EQ(listed_ns, counted.idle_ns + counted.unobserved_ns);
@@ -324,8 +324,9 @@ TEST(Timeline, RandomTracesAgreeWithABruteForceCount) {
     std::mt19937 random(seed);
     MadeTrace made = random_trace(random);
     for (const DiagnoseOptions& options : {DiagnoseOptions{}, DiagnoseOptions{.range = "part"}}) {
-      expect_brute_force(made.trace, options);
-      expect_sums(made.diagnose(options));
+      const Diagnosis diagnosis = made.diagnose(options);
+      expect_brute_force(made.trace, options, diagnosis.timelines.at(0));
+      expect_sums(diagnosis);
     }
     made.call("cudaLaunchKernel", 500, 502);
     expect_sums(made.diagnose({.parent_kernels = {"b"}}));

@@ -7,9 +7,9 @@
 #include <set>
 #include <vector>
 
-#include "harness/trace/import/utf8.hpp"
 #include "reports/error.hpp"
 #include "reports/format.hpp"
+#include "reports/utf8.hpp"
 
 namespace kerf::import {
 namespace {
